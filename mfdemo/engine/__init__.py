@@ -1,0 +1,1 @@
+"""Settings, split, solvers and the stream of steps. NumPy and Numba only."""

@@ -1,0 +1,167 @@
+"""Eight numbers that Numba treats as one, so that `a * b` is eight products at once.
+
+These are LLVM's portable vectors. LLVM maps them to whatever the processor has.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from mfdemo.engine.arrays import Floats
+
+LANES = 8
+_CACHE_LINE = 64
+_I32 = ir.IntType(32)
+
+
+def padded(size: int) -> int:
+    """The first multiple of LANES that holds `size` numbers."""
+    return -(-size // LANES) * LANES
+
+
+def aligned_zeros(*shape: int, dtype: type = np.float32) -> Floats:
+    """Zeros that start on a cache line, so that no load straddles two."""
+    size = np.dtype(dtype).itemsize
+    for length in shape:
+        size *= length
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+
+
+def in_lanes(matrix: Floats) -> Floats:
+    """A float32 copy whose rows are padded with zeros to whole lanes."""
+    copy = aligned_zeros(len(matrix), padded(matrix.shape[1]))
+    copy[:, : matrix.shape[1]] = matrix
+    return copy
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        number = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(number, LANES))
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array_type, *index_types = signature.args[:3]
+    array = context.make_array(array_type)(context, builder, args[0])
+    index = [context.cast(builder, args[1 + n], index_types[n], types.intp) for n in range(2)]
+    pointer = cgutils.get_item_pointer(context, builder, array_type, array, index)
+    return builder.bitcast(pointer, context.get_value_type(Lanes(array_type.dtype)).as_pointer())
+
+
+def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, LANES), picks))
+
+
+def _llvm_call(name: str) -> Callable[..., Any]:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = args[0].type
+        function = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(vector, [vector] * len(args)),
+            f"llvm.{name}.v{LANES}f{signature.return_type.dtype.bitwidth}",
+        )
+        return builder.call(function, args)
+
+    return emit
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """array[row, column : column + LANES]"""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4)
+
+    return Lanes(array.dtype)(array, row, column), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
+    """array[row, column : column + LANES] = lanes, rounded to the array's type."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args)
+        builder.store(builder.fptrunc(args[3], address.type.pointee), address, align=4)
+
+    return types.void(array, row, column, lanes), emit
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """One number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        empty = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
+        return _shuffle(builder, builder.insert_element(empty, args[0], _I32(0)), [0] * LANES)
+
+    return Lanes(number)(number), emit
+
+
+@intrinsic
+def widen(_: Any, lanes: Any) -> Any:
+    """float32 lanes as float64."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fpext(args[0], context.get_value_type(signature.return_type))
+
+    return Lanes(types.float64)(lanes), emit
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes, always added in the same order."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums = args[0]
+        for gap in (4, 2, 1):
+            sums = builder.fadd(sums, _shuffle(builder, sums, [n ^ gap for n in range(LANES)]))
+        return builder.extract_element(sums, _I32(0))
+
+    return lanes.dtype(lanes), emit
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c"""
+    return a(a, b, c), _llvm_call("fmuladd")
+
+
+@intrinsic
+def square_root(_: Any, lanes: Any) -> Any:
+    return lanes(lanes), _llvm_call("sqrt")
+
+
+@intrinsic
+def smaller(_: Any, a: Any, b: Any) -> Any:
+    """The smaller of each pair; a number wins over NaN."""
+    return a(a, b), _llvm_call("minnum")
+
+
+def _define(symbol: Callable[..., Any], instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        return a(a, b), lambda context, builder, _, args: getattr(builder, instruction)(*args)
+
+    @overload(symbol)
+    def for_lanes(a, b):  # type: ignore[no-untyped-def]  # Numba wants the lambda's signature
+        return (lambda a, b: apply(a, b)) if isinstance(a, Lanes) and a == b else None
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

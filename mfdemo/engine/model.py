@@ -1,0 +1,181 @@
+"""The model: R ≈ U·Vᵀ, with optional biases."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from mfdemo.engine.arrays import Floats, Ints
+from mfdemo.engine.fast.cores import kernel, share_out
+from mfdemo.engine.fast.lanes import aligned_zeros, in_lanes, padded
+from mfdemo.engine.fast.vectors import dot
+from mfdemo.engine.pairs import Pairs
+
+START_SIZE = 0.1  # the standard deviation of the random starting factors
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A vector and a bias for each listener, or for each item."""
+
+    lanes: Floats  # the vectors, padded with zero columns for the kernels
+    biases: Floats
+
+    @classmethod
+    def of(cls, vectors: Floats) -> "Side":
+        return cls(in_lanes(vectors), np.zeros(len(vectors), np.float32))
+
+    def copy(self) -> "Side":
+        return Side(in_lanes(self.lanes), self.biases.copy())
+
+    def lock(self) -> None:
+        self.lanes.flags.writeable = self.biases.flags.writeable = False
+
+    @property
+    def nbytes(self) -> int:
+        return self.lanes.nbytes + self.biases.nbytes
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    """prediction = offset + listener bias + item bias + u·v. Without biases, just u·v."""
+
+    listeners: Side
+    items: Side
+    k: int
+    offset: float = 0.0
+    biased: bool = False
+
+    def __post_init__(self) -> None:
+        # Steps share arrays with each other, and visitors share steps.
+        self.listeners.lock()
+        self.items.lock()
+
+    @property
+    def U(self) -> Floats:
+        return self.listeners.lanes[:, : self.k]
+
+    @property
+    def V(self) -> Floats:
+        return self.items.lanes[:, : self.k]
+
+    def predict(self, listeners: Ints, items: Ints) -> Floats:
+        """The prediction for each (listener, item). The numbers must be int32, and in range."""
+        predictions = np.empty(len(listeners), np.float32)
+        U, V = self.listeners, self.items
+
+        def predict_part(part: int, parts: int) -> None:
+            span = slice(len(items) * part // parts, len(items) * (part + 1) // parts)
+            _predict(
+                U.lanes, V.lanes, U.biases, V.biases, np.float32(self.offset), self.biased,
+                listeners[span], items[span], predictions[span],
+            )
+
+        share_out(predict_part, work=len(items) * U.lanes.shape[1])
+        return predictions
+
+    def predict_all_items(self, listeners: Ints) -> Floats:
+        """A row of predictions for each of a few listeners."""
+        scores = self.listeners.lanes[listeners] @ self.items.lanes.T
+        if self.biased:
+            scores += self.items.biases
+            scores += self.listeners.biases[listeners, None] + np.float32(self.offset)
+        return scores
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One set of factors or, for Bayesian PMF, the average of several draws."""
+
+    draws: tuple[Factors, ...]
+    noise: float | None = None  # Bayesian PMF's estimate of σ_R
+    solved_against: Side | None = None  # for ALS, the item side that gave the listener vectors
+
+    @property
+    def factors(self) -> Factors:
+        return self.draws[-1]
+
+    @cached_property
+    def sides(self) -> frozenset[Side]:
+        """Everything that the model holds in memory."""
+        held = [side for draw in self.draws for side in (draw.listeners, draw.items)]
+        return frozenset([*held, self.solved_against] if self.solved_against else held)
+
+    def predict(self, listeners: Ints, items: Ints) -> Floats:
+        return self._average(draw.predict(listeners, items) for draw in self.draws)
+
+    def predict_all_items(self, listeners: Ints) -> Floats:
+        return self._average(draw.predict_all_items(listeners) for draw in self.draws)
+
+    def predictive(self, listeners: Ints, items: Ints) -> tuple[Floats, Floats]:
+        """A new value's mean, and its standard deviation: the draws' disagreement plus noise."""
+        if self.noise is None:
+            raise ValueError('Only algorithm="bpmf" gives intervals.')
+        mean = self.predict(listeners, items)
+        doubt = self._average((draw.predict(listeners, items) - mean) ** 2 for draw in self.draws)
+        return mean, np.sqrt(doubt + self.noise**2)
+
+    def interval(self, listeners: Ints, items: Ints, level: float = 0.9) -> tuple[Floats, Floats]:
+        mean, spread = self.predictive(listeners, items)
+        return mean - reach(level) * spread, mean + reach(level) * spread
+
+    def flattened(self) -> "Model":
+        """The same predictions from one wide pair of matrices, which is faster for many listeners."""
+        if len(self.draws) == 1:
+            return self
+        U = np.hstack([draw.U for draw in self.draws]) / len(self.draws)
+        V = np.hstack([draw.V for draw in self.draws])
+        return Model((Factors(Side.of(U), Side.of(V), U.shape[1]),))
+
+    def _average(self, arrays: Iterator[Floats]) -> Floats:
+        mean = next(arrays)
+        for array in arrays:
+            mean += array
+        if len(self.draws) > 1:
+            mean /= len(self.draws)
+        return mean
+
+
+def reach(level: float) -> float:
+    """How many standard deviations each way hold this share of a normal distribution."""
+    return NormalDist().inv_cdf(0.5 + level / 2)
+
+
+def start(train: Pairs, k: int, biased: bool, rng: np.random.Generator) -> Factors:
+    """Small random factors that begin by predicting the training mean.
+
+    Without biases the first factor carries the mean: √mean on both sides. From plain random
+    factors the holdout error would start so high that it could only fall, hiding overfitting.
+    """
+    root = np.sqrt(abs(train.mean))
+    sides = []
+    for size, first in zip(train.shape, (root, np.copysign(root, train.mean)), strict=True):
+        side = random_side(size, k, rng)
+        if not biased:
+            side.lanes[:, 0] += first
+        sides.append(side)
+    return Factors(sides[0], sides[1], k, train.mean if biased else 0.0, biased)
+
+
+def random_side(size: int, k: int, rng: np.random.Generator) -> Side:
+    lanes = aligned_zeros(size, padded(k))
+    rng.random(dtype=np.float32, out=lanes)
+    lanes -= np.float32(0.5)
+    lanes *= np.float32(START_SIZE * np.sqrt(12))
+    lanes[:, k:] = 0
+    return Side(lanes, np.zeros(size, np.float32))
+
+
+@kernel
+def _predict(
+    U: Floats, V: Floats, listener_biases: Floats, item_biases: Floats, offset: np.float32,
+    biased: bool, listeners: Ints, items: Ints, predictions: Floats,
+) -> None:
+    for pair in range(len(items)):
+        u, i = listeners[pair], items[pair]
+        prediction = dot(U, u, V, i)
+        if biased:
+            prediction += offset + listener_biases[u] + item_biases[i]
+        predictions[pair] = prediction

@@ -1,0 +1,94 @@
+"""What ALS and SGD both minimise.
+
+    J = Σ (r_ui − u·v)²  +  Σ_u λ_u‖u‖²  +  Σ_i λ_i‖v‖²
+        └──── fit ────┘     └──────── penalty ────────┘
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mfdemo.engine.arrays import Floats, Ints
+from mfdemo.engine.fast.cores import kernel
+from mfdemo.engine.fast.lanes import LANES, load, multiply_add, spread, total, widen
+from mfdemo.engine.model import Factors, Side
+from mfdemo.engine.pairs import Pairs
+from mfdemo.engine.settings import Settings
+
+# Biases have small penalties of their own, so that a huge λ leaves the biases-only baseline.
+LISTENER_BIAS_PENALTY = 2.0
+ITEM_BIAS_PENALTY = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Penalty:
+    """One side's penalties: λ for each row, and one for all its biases (0 without biases)."""
+
+    rows: Floats
+    bias: float
+
+    def of(self, side: Side) -> float:
+        return _weighted_squares(side.lanes, self.rows, side.biases, self.bias)
+
+
+def listener_penalty(settings: Settings, counts: Ints) -> Penalty:
+    rows = _per_row(settings.lambdas[0], settings, counts)
+    return Penalty(rows, LISTENER_BIAS_PENALTY * settings.biases)
+
+
+def item_penalty(settings: Settings, counts: Ints) -> Penalty:
+    rows = _per_row(settings.lambdas[1], settings, counts)
+    return Penalty(rows, ITEM_BIAS_PENALTY * settings.biases)
+
+
+def typical_lambdas(settings: Settings, train: Pairs) -> tuple[float, float]:
+    """λ_u and λ_i for a listener and an item with an average number of pairs."""
+    listeners, items = (np.array([len(train) / rows]) for rows in train.shape)
+    return listener_penalty(settings, listeners).rows[0], item_penalty(settings, items).rows[0]
+
+
+def _per_row(lam: float, settings: Settings, counts: Ints) -> Floats:
+    return float(lam) * counts if settings.per_play else np.full(len(counts), float(lam))
+
+
+def squared_error(factors: Factors, pairs: Pairs) -> float:
+    return squared_distance(pairs.values, factors.predict(pairs.listeners, pairs.items))
+
+
+def rmse(values: Floats, predictions: Floats) -> float:
+    """The root of the mean squared error; NaN where there is nothing to score."""
+    return root_mean(squared_distance(values, predictions.astype(np.float32)), len(values))
+
+
+def root_mean(squares: float, count: int) -> float:
+    return (squares / count) ** 0.5 if count else float("nan")
+
+
+def squared_distance(a: Floats, b: Floats) -> float:
+    return _squared_distance(a.reshape(1, -1), b.reshape(1, -1))
+
+
+@kernel
+def _squared_distance(a: Floats, b: Floats) -> float:
+    whole = a.size - a.size % LANES
+    sums = spread(0.0)
+    for j in range(0, whole, LANES):
+        error = widen(load(a, 0, j)) - widen(load(b, 0, j))
+        sums = multiply_add(error, error, sums)
+    squares = total(sums)
+    for j in range(whole, a.size):
+        squares += (np.float64(a[0, j]) - b[0, j]) ** 2
+    return squares
+
+
+@kernel
+def _weighted_squares(vectors: Floats, weights: Floats, biases: Floats, bias_weight: float) -> float:
+    sums, bias_squares = spread(0.0), 0.0
+    for row in range(len(vectors)):
+        squares = spread(0.0)
+        for j in range(0, vectors.shape[1], LANES):
+            x = widen(load(vectors, row, j))
+            squares = multiply_add(x, x, squares)
+        sums = multiply_add(spread(weights[row]), squares, sums)
+        bias_squares += np.float64(biases[row]) ** 2
+    return total(sums) + bias_weight * bias_squares
