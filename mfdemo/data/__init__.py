@@ -1,0 +1,1 @@
+"""Files, downloads and simulations, each turned into one tidy `Data`."""

@@ -1,0 +1,24 @@
+"""The data set that ships with mfdemo: simulated listeners, real artists."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from mfdemo.data.dataset import About, Data, from_ids
+from mfdemo.data.simulate import NOISE
+from mfdemo.paths import DATA
+
+ABOUT = About(
+    "Simulated listeners",
+    "The listening is simulated. The artists are real, and their genres are model-labelled.",
+    "artist",
+    noise_floor=NOISE,
+)
+
+
+def load() -> Data:
+    plays = pd.read_csv(DATA / "plays.csv.gz")
+    data = from_ids(plays["listener"], plays["artist"], plays["plays"], "plays", ABOUT)
+    genres = pd.read_csv(DATA / "artists.csv", index_col="artist")["genre"]
+    tastes = pd.read_csv(DATA / "listeners.csv", index_col="listener")["tastes"]
+    return replace(data, genres=pd.Index(genres[data.items]), tastes=pd.Index(tastes[data.listeners]))

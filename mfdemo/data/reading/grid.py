@@ -1,0 +1,83 @@
+"""A file's cells, whatever format they came in."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mfdemo.engine.arrays import Flags, Ints
+
+HEAD = 200  # rows that a guess may look at
+
+
+class Coded(NamedTuple):
+    """A column as its distinct texts and a code for each row, so each text is handled once."""
+
+    codes: Ints
+    labels: pa.Array
+
+    def text(self, row: int) -> str:
+        return str(self.labels[int(self.codes[row])].as_py())
+
+    def rows_of(self, text: str) -> Flags:
+        return self.codes == pc.index(self.labels, text).as_py()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grid:
+    file: str
+    columns: Sequence[pa.ChunkedArray | pa.Array]
+    names: list[str] | None = None  # where the format itself names the columns
+    odd_rows: dict[int, str] = field(default_factory=dict)  # row → why it is broken
+    skipped: dict[str, int] = field(default_factory=dict)  # left out before it became a grid
+    optional: bool = False  # a later sheet of a workbook
+    decimal_comma: bool = False  # separated by semicolons, as where the decimal mark is a comma
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    @cached_property
+    def head(self) -> list[tuple[str, ...]]:
+        texts = (_as_text(column[:HEAD]).to_pylist() for column in self.columns)
+        return list(zip(*texts, strict=True))
+
+    def coded(self, column: int, start: int) -> Coded:
+        """A column from row `start` on, with blanks as "" and outer spaces removed."""
+        cells = self.columns[column][start:]
+        if pa.types.is_dictionary(cells.type):
+            cells = cells.cast(cells.type.value_type)
+        codes, distinct = _encode(cells)
+        labels = _as_text(distinct)
+        recodes, merged = _encode(labels)
+        return Coded(codes if len(merged) == len(labels) else recodes[codes], merged)
+
+
+def from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
+    """Columns from rows of text, with short rows padded."""
+    rows = list(rows)
+    return [
+        pa.array([row[column] if column < len(row) else "" for row in rows], pa.string())
+        for column in range(width)
+    ]
+
+
+def used_width(row: Sequence[str]) -> int:
+    """The row's length without the empty cells at its end."""
+    return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
+
+
+def _encode(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
+    encoded = pc.dictionary_encode(cells, null_encoding="encode")
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def _as_text(cells: pa.ChunkedArray | pa.Array) -> pa.Array:
+    if pa.types.is_nested(cells.type):
+        return pa.array([""] * len(cells))
+    return pc.utf8_trim_whitespace(pc.fill_null(cells.cast(pa.string()), ""))
