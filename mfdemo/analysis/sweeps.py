@@ -1,0 +1,107 @@
+"""Training again and again while one or two settings vary."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mfdemo.analysis.evidence import list_quality
+from mfdemo.analysis.ranking import default_order
+from mfdemo.analysis.run import Run, checked, growing
+from mfdemo.data.dataset import Data
+from mfdemo.engine.settings import FOLDS, SPECS, Settings
+
+Point = dict[str, Any]
+
+_LAMBDAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0)
+_VECTOR_LAMBDAS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0)
+_OTHER_VALUES = {
+    "k": (1, 2, 3, 4, 6, 8, 10, 12, 16, 24, 32, 48, 64),
+    "eta": (0.0001, 0.0003, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5),
+}
+
+
+def usual_values(name: str, settings: Settings, data: Data) -> tuple[float, ...]:
+    """The points of the page's curves."""
+    if name == "k" and data.about.true_rank:
+        return tuple(sorted({*_OTHER_VALUES["k"], data.about.true_rank}))
+    if name != "lam":
+        return _OTHER_VALUES[name]
+    # λ has the units of the values, so ratings out of 100 need a larger one.
+    scale = 10 ** max(int(np.log10(max(float(data.pairs.values.std()), 1) / 0.5)), 0)
+    return tuple(float(f"{lam * scale:.3g}") for lam in (_LAMBDAS if settings.per_play else _VECTOR_LAMBDAS))
+
+
+def why_not(name: str, settings: Settings) -> str | None:
+    """Why varying this setting would change nothing, if so."""
+    if settings.uses(name) or (name == "lam" and settings.algorithm == "pmf"):
+        return None
+    if settings.algorithm == "bpmf" and name in ("lam", "eta"):
+        return "Bayesian PMF has no λ or η to tune: it learns its priors, and takes no gradient steps."
+    if name == "eta":
+        return "ALS solves each step exactly, so it has no learning rate. Choose SGD to vary η."
+    return f"{name} has no effect with these settings."
+
+
+def varied(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    settings = settings.but(**{name: value for name, value in changes.items() if name != "lam"})
+    return settings.with_lambda(changes["lam"]) if "lam" in changes else settings
+
+
+def points(
+    data: Data,
+    settings: Settings,
+    grid: Iterable[Mapping[str, Any]],
+    cv: bool = False,
+    quality: bool = False,
+) -> Iterator[Point | None]:
+    """A point for each set of changes, with None between steps so that a page can pause."""
+    for changes in grid:
+        measured = []
+        for fold in range(FOLDS) if cv else [settings.fold]:
+            for _, run in growing(data, varied(settings.but(fold=fold), changes)):  # noqa: B007
+                yield None
+            measured.append(_measure(run, quality))
+        point = dict(changes)
+        for name in measured[0]:
+            folds = [fold[name] for fold in measured]
+            point[name] = float(np.mean(folds))
+            if cv:
+                point[f"{name}_sd"] = float(np.std(folds, ddof=1))
+        yield point
+
+
+def _measure(run: Run, quality: bool) -> dict[str, float]:
+    factors = run.model.factors
+    measures = {
+        "train_rmse": run.step.train_rmse,
+        "holdout_rmse": run.step.holdout_rmse,
+        # Without biases the first factor holds the mean, so measure the spread around each average.
+        "listener_size": float(np.sqrt(factors.U.var(axis=0).sum())),
+        "item_size": float(np.sqrt(factors.V.var(axis=0).sum())),
+    }
+    if quality:
+        order = default_order(run.data)
+        measures["ndcg"] = list_quality(run.audience, [order], most=3000)[order].ndcg
+    return dict.fromkeys(measures, np.nan) if run.diverged else measures
+
+
+def best_point(found: list[Point]) -> Point | None:
+    finite = [point for point in found if np.isfinite(point["holdout_rmse"])]
+    return min(finite, key=lambda point: point["holdout_rmse"], default=None)
+
+
+def sweep(data: Data, name: str, values: Iterable[Any], cv: bool = False, **settings: Any) -> pd.DataFrame:
+    """Train once for each value of one setting. A run that diverges gives NaN.
+
+    With `cv=True` each row is the mean of 5 folds, with their standard deviations beside it.
+    """
+    chosen = checked(data, settings)
+    if name not in SPECS:
+        raise ValueError(f"There is no setting {name!r} to sweep. The settings are {', '.join(SPECS)}.")
+    if reason := why_not(name, chosen):
+        raise ValueError(reason)
+    grid = [{name: SPECS[name].check(name, value)} for value in values]
+    columns = [name, "train_rmse", "holdout_rmse", *(["train_rmse_sd", "holdout_rmse_sd"] * cv)]
+    return pd.DataFrame([point for point in points(data, chosen, grid, cv) if point], columns=columns)
