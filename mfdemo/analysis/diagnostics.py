@@ -49,12 +49,14 @@ def by_history(run: Run, groups: int = 6) -> list[HistoryGroup]:
         if run.model.noise is not None:
             low, high = run.model.interval(pairs.listeners, pairs.items)
             width = float(np.mean(high - low))
-        found.append(HistoryGroup(
-            f"{sizes.min()}–{sizes.max()}" if sizes.min() < sizes.max() else str(sizes.min()),
-            rmse(pairs.values, run.model.predict(pairs.listeners, pairs.items)),
-            run.split.baselines.errors(pairs)[1],
-            width,
-        ))
+        found.append(
+            HistoryGroup(
+                f"{sizes.min()}–{sizes.max()}" if sizes.min() < sizes.max() else str(sizes.min()),
+                rmse(pairs.values, run.model.predict(pairs.listeners, pairs.items)),
+                run.split.baselines.errors(pairs)[1],
+                width,
+            )
+        )
     return found
 
 

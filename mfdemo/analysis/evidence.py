@@ -13,6 +13,12 @@ from mfdemo.engine.pairs import Pairs
 
 _BLOCK_CELLS = 1 << 17  # scores held at a time; the whole table is never built
 _FEWEST_IN_BLOCK = 16
+_MOST_CELLS = 2_000_000_000
+
+RMSE_IS_NOT_QUALITY = (
+    "A low RMSE and a good list are different things: RMSE only checks the amounts for what "
+    "people chose, while a list has to guess what they will choose."
+)
 
 
 @dataclass(frozen=True)
@@ -37,10 +43,17 @@ def list_quality(
     return {order: measure(lists[order], listeners, wanted) for order in orders}
 
 
+def affordable_listeners(data: Data) -> int:
+    """How many listeners can be ranked in a few seconds. For most data, that is all of them."""
+    return _MOST_CELLS // len(data.items)
+
+
 def top_lists(audience: Audience, listeners: Ints, orders: Sequence[str]) -> dict[str, Ints]:
     """Each listener's top ten under each order, padded with −1."""
     items = len(audience.data.items)
-    lists = {order: np.empty((len(listeners), min(LIST_LENGTH, items)), np.int32) for order in orders}
+    lists = {
+        order: np.empty((len(listeners), min(LIST_LENGTH, items)), np.int32) for order in orders
+    }
     block = max(_BLOCK_CELLS // items, _FEWEST_IN_BLOCK)
     audience = replace(audience, model=audience.model.flattened())
 
@@ -85,5 +98,9 @@ def in_a_sentence(quality: dict[str, Quality], order: str, data: Data) -> str:
     return (
         f"For {ours.hit_rate:.0%} of listeners, the top ten holds something that they {hidden} "
         f"but the model never saw, against {popular.hit_rate:.0%} for a most-popular chart"
-        + ("." if best == order else f"; the order that scores best here is “{order_label(best, data)}”.")
+        + (
+            "."
+            if best == order
+            else f"; the order that scores best here is “{order_label(best, data)}”."
+        )
     )

@@ -41,8 +41,14 @@ def toy_data(table: pd.DataFrame) -> Data:
     rows, columns = np.nonzero(~np.isnan(cells))
     about = About("Toy table", "Invented ratings.", "artist")
     return Data(
-        table.index, table.columns, rows.astype(np.int32), columns.astype(np.int32),
-        cells[rows, columns], "ratings", table.columns, about=about,
+        table.index,
+        table.columns,
+        rows.astype(np.int32),
+        columns.astype(np.int32),
+        cells[rows, columns],
+        "ratings",
+        table.columns,
+        about=about,
     )
 
 
@@ -64,7 +70,9 @@ def moves(split: Split, settings: Settings) -> list[Move]:
     for_listeners, for_items = training.penalties_of(split.train, settings)
     before = training.first_factors(split.train, settings)
     found = []
-    updates = _visits(split, settings, before) if settings.method == "sgd" else _halves(split, settings)
+    updates = (
+        _visits(split, settings, before) if settings.method == "sgd" else _halves(split, settings)
+    )
     for after, details in [(before, {}), *updates]:
         fit = squared_error(after, split.train)
         penalty = for_listeners.of(after.listeners) + for_items.of(after.items)
@@ -81,7 +89,9 @@ def _halves(split: Split, settings: Settings) -> Iterator[tuple[Factors, dict[st
         yield step.model.factors, {"solved": solved, "iteration": math.ceil(step.iteration)}
 
 
-def _visits(split: Split, settings: Settings, factors: Factors) -> Iterator[tuple[Factors, dict[str, Any]]]:
+def _visits(
+    split: Split, settings: Settings, factors: Factors
+) -> Iterator[tuple[Factors, dict[str, Any]]]:
     pairs, rng = split.shuffled_train, Stream.SOLVER.rng(settings.seed)
     keep = sgd.kept_shares(pairs, *training.penalties_of(pairs, settings), settings.eta)
     for epoch in range(1, settings.iterations + 1):
@@ -105,7 +115,9 @@ class Equations:
 def equations(move: Move, split: Split, settings: Settings, row: int) -> Equations:
     side = move.solved == "items"
     rows = split.train.by_item if side else split.train.by_listener
-    frozen, solved = (move.after.listeners, move.after.V) if side else (move.after.items, move.after.U)
+    frozen, solved = (
+        (move.after.listeners, move.after.V) if side else (move.after.items, move.after.U)
+    )
     lam = float(training.penalties_of(split.train, settings)[side].rows[row])
     A, X, y = normal_equations(frozen, settings.k, lam, 0.0, 0.0, *rows.of(row))
     return Equations(X, y, lam, A, solved[row])

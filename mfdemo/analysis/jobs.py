@@ -3,7 +3,7 @@
 No thread runs in the background: to cancel a job, stop advancing it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from threading import Lock
 from time import perf_counter
 from typing import Generic, TypeVar
@@ -27,10 +27,10 @@ class Job(Generic[Result]):
         self._work, self._lock = work, Lock()
         self._failure: Exception | None = None
 
-    def advance(self, seconds: float, until: Callable[[], bool] = lambda: True) -> None:
-        """Work for about `seconds`, and after that until `until()` holds."""
+    def advance(self, seconds: float) -> None:
+        """Work until the first pause after `seconds`."""
         deadline = perf_counter() + seconds
-        while not self.done and (perf_counter() < deadline or not until()):
+        while not self.done:
             with self._lock:  # visitors with the same settings share a job
                 if self._failure:
                     raise self._failure
@@ -44,6 +44,8 @@ class Job(Generic[Result]):
                 else:
                     if result is not None:
                         self.results.append(result)
+            if perf_counter() >= deadline:
+                return
 
 
 class Recording:
@@ -56,12 +58,16 @@ class Recording:
         self.data, self.settings = data, settings
         self._tape = _Tape()
         self._job: Job[None] = Job(self._tape.record(data, settings))
-        self._job.advance(0, until=lambda: self._tape.run is not None)
+        self._job.advance(0)
 
     @property
     def run(self) -> Run:
-        assert self._tape.run is not None
-        return self._tape.run
+        return self._tape.latest[0]
+
+    @property
+    def newest(self) -> tuple[int, Model]:
+        run, model = self._tape.latest
+        return len(run.scores) - 1, model
 
     @property
     def done(self) -> bool:
@@ -72,9 +78,9 @@ class Recording:
 
     def kept(self) -> dict[int, Model]:
         """The models at hand, by their position among the steps."""
-        run = self.run
-        chosen = run.scores.index(run.step.score)
-        return {**dict(enumerate(self._tape.models[: len(run.scores)])), chosen: run.model}
+        run, newest = self._tape.latest
+        early = dict(enumerate(self._tape.models[: len(run.scores)]))
+        return early | {len(run.scores) - 1: newest, run.position: run.model}
 
     def replay(self) -> Iterator[tuple[int, Model]]:
         for step, run in growing(self.data, self.settings):
@@ -88,8 +94,9 @@ class Recording:
 class _Tape:
     """Apart from Recording so that no cycle keeps a cancelled run's arrays alive."""
 
+    latest: tuple[Run, Model]
+
     def __init__(self) -> None:
-        self.run: Run | None = None
         self.models: list[Model] = []
 
     def record(self, data: Data, settings: Settings) -> Iterator[None]:
@@ -101,5 +108,5 @@ class _Tape:
                 if room >= 0:
                     held |= step.model.sides
                     self.models.append(step.model)
-            self.run = run
+            self.latest = run, step.model
             yield None

@@ -16,7 +16,11 @@ from mfdemo.engine.pairs import Rows
 from mfdemo.engine.split import Stream
 
 _DRAWS, _SAMPLES_PER_DRAW = 12, 8
-LEVELS = {"A little": 0.25, "Often": 0.7, "A lot": 0.95}  # → a quantile of the training values
+# How much someone plays or likes an item → a quantile of the training values.
+LEVELS = {
+    "plays": {"a lot": 0.9, "often": 0.6, "a little": 0.2},
+    "ratings": {"a lot": 0.95, "somewhat": 0.5, "not at all": 0.05},
+}
 
 
 def fold_in(run: Run, picks: Mapping[int, float]) -> Audience:
@@ -39,7 +43,9 @@ def _sampled(run: Run, rows: Rows) -> Model:
     """Bayesian PMF: draw the newcomer several times against each of a few of the kept draws."""
     assert run.model.noise is not None
     rng, n = Stream.SOLVER.rng(run.settings.seed), _SAMPLES_PER_DRAW
-    copies = Rows(np.arange(n + 1) * len(rows.values), np.tile(rows.partners, n), np.tile(rows.values, n))
+    copies = Rows(
+        np.arange(n + 1) * len(rows.values), np.tile(rows.partners, n), np.tile(rows.values, n)
+    )
     spread = bpmf.spread_of(run.split.train)
     samples = []
     for draw in run.model.draws[:: -(-len(run.model.draws) // _DRAWS)]:
@@ -55,7 +61,7 @@ def _sampled(run: Run, rows: Rows) -> Model:
 def amount_of(level: str, run: Run) -> float:
     """What "a lot" means in this data's plays or ratings."""
     values = run.split.train.values
-    typical = np.quantile(values[:: len(values) // 50_000 + 1], [LEVELS[level]])
+    typical = np.quantile(values[:: len(values) // 50_000 + 1], [LEVELS[run.data.kind][level]])
     return float(run.data.from_model_scale(typical)[0])
 
 
@@ -74,7 +80,11 @@ def match_history(history: Data, data: Data) -> Match:
     picks: dict[int, float] = {}
     unmatched = []
     order = np.argsort(-history.values, kind="stable")
-    for name, plays in zip(history.names.take(history.pair_items[order]).tolist(), history.values[order].tolist(), strict=True):
+    for name, plays in zip(
+        history.names.take(history.pair_items[order]).tolist(),
+        history.values[order].tolist(),
+        strict=True,
+    ):
         found = exact.get(name, loose.get(_loosely(name)))
         if found is None:
             unmatched.append(name)
@@ -89,7 +99,9 @@ def match_history(history: Data, data: Data) -> Match:
 
 
 # Letters whose accent Unicode does not separate, and marks that keyboards type differently.
-_LOOKALIKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "–": "-", "‐": "-"})
+_LOOKALIKES = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "–": "-", "‐": "-"}
+)
 
 
 def _loosely(name: str) -> str:

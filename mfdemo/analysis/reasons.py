@@ -33,7 +33,9 @@ class Reasons:
         return self.played[order[self.parts[row, order] > 0]]
 
 
-def reasons(audience: Audience, settings: Settings, listener: int, items: Ints, order: str) -> Reasons:
+def reasons(
+    audience: Audience, settings: Settings, listener: int, items: Ints, order: str
+) -> Reasons:
     """SGD and Gibbs vectors are not least-squares answers, so there the chance is split instead."""
     played, values = audience.heard.of(listener)
     frozen = audience.model.solved_against
@@ -54,7 +56,13 @@ def reasons(audience: Audience, settings: Settings, listener: int, items: Ints, 
 
 
 def normal_equations(
-    frozen: Side, k: int, lam: float, bias_penalty: float, offset: float, played: Ints, values: Floats
+    frozen: Side,
+    k: int,
+    lam: float,
+    bias_penalty: float,
+    offset: float,
+    played: Ints,
+    values: Floats,
 ) -> tuple[Floats, Floats, Floats]:
     """(A, X, y) for one listener, whose vector solves A·u = Xᵀy. A bias is one more column."""
     X = _design(frozen, played, k, bool(bias_penalty))
@@ -67,7 +75,9 @@ def _of_prediction(
 ) -> Reasons:
     factors = audience.model.factors
     penalty = listener_penalty(settings, np.array([len(played)]))
-    A, X, y = normal_equations(frozen, factors.k, penalty.rows[0], penalty.bias, factors.offset, played, values)
+    A, X, y = normal_equations(
+        frozen, factors.k, penalty.rows[0], penalty.bias, factors.offset, played, values
+    )
     terms = np.linalg.pinv(A, rcond=1e-13, hermitian=True) @ (X.T * y)
     parts = _design(factors.items, items, factors.k, factors.biased) @ terms
     return Reasons(played, parts, factors.offset + factors.items.biases[items], "predicted")

@@ -40,6 +40,13 @@ class Run:
         return self.step.model
 
     @property
+    def position(self) -> int:
+        """Where the run's own model is among its scores."""
+        return next(
+            n for n, score in enumerate(self.scores) if score.iteration == self.step.iteration
+        )
+
+    @property
     def audience(self) -> Audience:
         return Audience.of(self.data, self.split, self.model)
 
@@ -76,12 +83,16 @@ class Run:
         if not isinstance(n, Integral) or n < 0:
             raise ValueError(f"n must be a whole number, 0 or more, not {n!r}.")
         data = self.data
-        top = self.audience.top(data.listener_number(listener), order or default_order(data), int(n))
-        table = pd.DataFrame({
-            "item": data.items.take(top.items),
-            "name": data.names.take(top.items),
-            "score": top.scores.astype(float),
-        })
+        top = self.audience.top(
+            data.listener_number(listener), order or default_order(data), int(n)
+        )
+        table = pd.DataFrame(
+            {
+                "item": data.items.take(top.items),
+                "name": data.names.take(top.items),
+                "score": top.scores.astype(float),
+            }
+        )
         if top.interval:
             table["low"], table["high"] = top.interval
         if n and table.empty:
@@ -94,7 +105,10 @@ class Run:
         return rmse(test.values, self.model.predict(test.listeners, test.items))
 
     def _numbers(self, listeners: Any, items: Any) -> list[Any]:
-        rows, columns = numbers_of(listeners, self.data.listeners), numbers_of(items, self.data.items)
+        rows, columns = (
+            numbers_of(listeners, self.data.listeners),
+            numbers_of(items, self.data.items),
+        )
         if len(rows) != len(columns) and 1 not in (len(rows), len(columns)):
             raise ValueError(f"There are {len(rows)} listeners but {len(columns)} items.")
         return list(np.broadcast_arrays(rows, columns))
@@ -113,7 +127,9 @@ def growing(data: Data, settings: Settings) -> Iterator[tuple[Step, Run]]:
     try:
         for step in training.steps(split, settings):
             scores += (step.score,)
-            if chosen is None or not (settings.patience and step.holdout_rmse >= chosen.holdout_rmse):
+            if chosen is None or not (
+                settings.patience and step.holdout_rmse >= chosen.holdout_rmse
+            ):
                 chosen = step
             yield step, Run(data, settings, split, scores, chosen)
     except Diverged as error:

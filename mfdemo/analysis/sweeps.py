@@ -14,8 +14,26 @@ from mfdemo.engine.settings import FOLDS, SPECS, Settings
 
 Point = dict[str, Any]
 
+SAMPLED_LISTENERS = 3000  # for the list quality at each point
+
 _LAMBDAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0)
-_VECTOR_LAMBDAS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0)
+_VECTOR_LAMBDAS = (
+    0.001,
+    0.003,
+    0.01,
+    0.03,
+    0.1,
+    0.2,
+    0.5,
+    1.0,
+    2.0,
+    3.0,
+    5.0,
+    10.0,
+    20.0,
+    50.0,
+    100.0,
+)
 _OTHER_VALUES = {
     "k": (1, 2, 3, 4, 6, 8, 10, 12, 16, 24, 32, 48, 64),
     "eta": (0.0001, 0.0003, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5),
@@ -30,7 +48,9 @@ def usual_values(name: str, settings: Settings, data: Data) -> tuple[float, ...]
         return _OTHER_VALUES[name]
     # λ has the units of the values, so ratings out of 100 need a larger one.
     scale = 10 ** max(int(np.log10(max(float(data.pairs.values.std()), 1) / 0.5)), 0)
-    return tuple(float(f"{lam * scale:.3g}") for lam in (_LAMBDAS if settings.per_play else _VECTOR_LAMBDAS))
+    return tuple(
+        float(f"{lam * scale:.3g}") for lam in (_LAMBDAS if settings.per_play else _VECTOR_LAMBDAS)
+    )
 
 
 def why_not(name: str, settings: Settings) -> str | None:
@@ -38,7 +58,9 @@ def why_not(name: str, settings: Settings) -> str | None:
     if settings.uses(name) or (name == "lam" and settings.algorithm == "pmf"):
         return None
     if settings.algorithm == "bpmf" and name in ("lam", "eta"):
-        return "Bayesian PMF has no λ or η to tune: it learns its priors, and takes no gradient steps."
+        return (
+            "Bayesian PMF has no λ or η to tune: it learns its priors, and takes no gradient steps."
+        )
     if name == "eta":
         return "ALS solves each step exactly, so it has no learning rate. Choose SGD to vary η."
     return f"{name} has no effect with these settings."
@@ -83,7 +105,7 @@ def _measure(run: Run, quality: bool) -> dict[str, float]:
     }
     if quality:
         order = default_order(run.data)
-        measures["ndcg"] = list_quality(run.audience, [order], most=3000)[order].ndcg
+        measures["ndcg"] = list_quality(run.audience, [order], most=SAMPLED_LISTENERS)[order].ndcg
     return dict.fromkeys(measures, np.nan) if run.diverged else measures
 
 
@@ -92,16 +114,22 @@ def best_point(found: list[Point]) -> Point | None:
     return min(finite, key=lambda point: point["holdout_rmse"], default=None)
 
 
-def sweep(data: Data, name: str, values: Iterable[Any], cv: bool = False, **settings: Any) -> pd.DataFrame:
+def sweep(
+    data: Data, name: str, values: Iterable[Any], cv: bool = False, **settings: Any
+) -> pd.DataFrame:
     """Train once for each value of one setting. A run that diverges gives NaN.
 
     With `cv=True` each row is the mean of 5 folds, with their standard deviations beside it.
     """
     chosen = checked(data, settings)
     if name not in SPECS:
-        raise ValueError(f"There is no setting {name!r} to sweep. The settings are {', '.join(SPECS)}.")
+        raise ValueError(
+            f"There is no setting {name!r} to sweep. The settings are {', '.join(SPECS)}."
+        )
     if reason := why_not(name, chosen):
         raise ValueError(reason)
     grid = [{name: SPECS[name].check(name, value)} for value in values]
     columns = [name, "train_rmse", "holdout_rmse", *(["train_rmse_sd", "holdout_rmse_sd"] * cv)]
-    return pd.DataFrame([point for point in points(data, chosen, grid, cv) if point], columns=columns)
+    return pd.DataFrame(
+        [point for point in points(data, chosen, grid, cv) if point], columns=columns
+    )

@@ -57,7 +57,10 @@ def _search(data: Data, base: Settings, split: Split) -> Tuned:
         # Going down, ties count as downhill: a λ that is far too large sits on a plateau.
         while rung > 0 and trial(k, rung - 1).holdout_rmse <= trial(k, rung).holdout_rmse:
             rung -= 1
-        while rung + 1 < len(_LADDER) and trial(k, rung + 1).holdout_rmse < trial(k, rung).holdout_rmse - 1e-6:
+        while (
+            rung + 1 < len(_LADDER)
+            and trial(k, rung + 1).holdout_rmse < trial(k, rung).holdout_rmse - 1e-6
+        ):
             rung += 1
         bests.append(trial(k, rung))
     least = min(best.holdout_rmse for best in bests)

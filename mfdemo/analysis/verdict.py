@@ -55,9 +55,11 @@ def verdict(run: Run, position: int | None = None) -> Verdict:
             "the chance of a play.",
         )
     if not len(run.split.holdout):
-        return Verdict("unknown", "no pair could be held out, so there is nothing to check against.")
+        return Verdict(
+            "unknown", "no pair could be held out, so there is nothing to check against."
+        )
     if position is None:
-        position = run.scores.index(run.step.score)
+        position = run.position
     scores, reference = run.scores[: position + 1], tuned(run.data, run.settings)
     now = scores[-1]
     kind, since, seen = _diagnose(scores, reference, run.settings)
@@ -66,7 +68,9 @@ def verdict(run: Run, position: int | None = None) -> Verdict:
     elif kind == "overfitting":
         advice = _overfit_advice(run, reference)
     elif kind == "learning":
-        advice = "try more iterations" if now.iteration >= run.settings.iterations else "keep watching"
+        advice = (
+            "try more iterations" if now.iteration >= run.settings.iterations else "keep watching"
+        )
     elif run.settings.method == "bpmf":
         advice = "try raising k, since there is no λ to tune"
     else:
@@ -98,8 +102,10 @@ def _diagnose(
     earlier = scores[max(len(scores) - 4, 0)]
     fall = (earlier.holdout_rmse / now.holdout_rmse - 1) / (now.iteration - earlier.iteration)
     width = _ratio(now) / _ratio(reference)
-    jumpy = settings.method == "sgd" and len(scores) > 5 and any(
-        after.train_rmse > before.train_rmse for before, after in pairwise(scores[-6:])
+    jumpy = (
+        settings.method == "sgd"
+        and len(scores) > 5
+        and any(after.train_rmse > before.train_rmse for before, after in pairwise(scores[-6:]))
     )
     if averaged or (fall > _FALLING and width < _WIDE and not jumpy):
         return "learning", None, f"{error} is {'falling' if fall > 0 else 'not settled'}"

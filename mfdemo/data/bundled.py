@@ -21,4 +21,6 @@ def load() -> Data:
     data = from_ids(plays["listener"], plays["artist"], plays["plays"], "plays", ABOUT)
     genres = pd.read_csv(DATA / "artists.csv", index_col="artist")["genre"]
     tastes = pd.read_csv(DATA / "listeners.csv", index_col="listener")["tastes"]
-    return replace(data, genres=pd.Index(genres[data.items]), tastes=pd.Index(tastes[data.listeners]))
+    return replace(
+        data, genres=pd.Index(genres[data.items]), tastes=pd.Index(tastes[data.listeners])
+    )

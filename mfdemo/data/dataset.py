@@ -78,11 +78,13 @@ class Data:
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame({
-            "listener": self.listeners.take(self.pair_listeners),
-            "item": self.items.take(self.pair_items),
-            "value": self.values,
-        })
+        return pd.DataFrame(
+            {
+                "listener": self.listeners.take(self.pair_listeners),
+                "item": self.items.take(self.pair_items),
+                "value": self.values,
+            }
+        )
 
     @property
     def density(self) -> float:
@@ -176,8 +178,13 @@ def merge_repeats(data: Data) -> Data:
     values, first = data.values.astype(np.float64), np.ones(len(data), np.bool_)
     seen_at = np.full(len(data.items), -1)
     _merge(
-        rows.starts, rows.partners, rows.values.view(np.int32), data.kind == "plays",
-        seen_at, values, first,
+        rows.starts,
+        rows.partners,
+        rows.values.view(np.int32),
+        data.kind == "plays",
+        seen_at,
+        values,
+        first,
     )
     keep = slice(None) if first.all() else first
     return replace(
@@ -191,7 +198,12 @@ def merge_repeats(data: Data) -> Data:
 
 @kernel
 def _merge(
-    starts: Ints, items: Ints, positions: Ints, add: bool, seen_at: Ints, values: Floats,
+    starts: Ints,
+    items: Ints,
+    positions: Ints,
+    add: bool,
+    seen_at: Ints,
+    values: Floats,
     first: Flags,
 ) -> None:
     for listener in range(len(starts) - 1):
@@ -209,6 +221,12 @@ def from_ids(listeners: Any, items: Any, values: Any, kind: str, about: About) -
     listener_numbers, listener_ids = pd.Index(listeners).factorize()
     item_numbers, item_ids = pd.Index(items).factorize()
     return Data(
-        listener_ids, item_ids, listener_numbers.astype(np.int32), item_numbers.astype(np.int32),
-        np.asarray(values, np.float64), kind, names=item_ids, about=about,
+        listener_ids,
+        item_ids,
+        listener_numbers.astype(np.int32),
+        item_numbers.astype(np.int32),
+        np.asarray(values, np.float64),
+        kind,
+        names=item_ids,
+        about=about,
     )

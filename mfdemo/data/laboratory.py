@@ -20,12 +20,20 @@ class Laboratory:
         10, "True rank", "How many factors made the table.", 1, 20, ladder=tuple(range(1, 21))
     )
     noise: float = setting(
-        0.1, "Noise", "The standard deviation added to each cell. No model can get below it.",
-        0, 1, ladder=(0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0),
+        0.1,
+        "Noise",
+        "The standard deviation added to each cell. No model can get below it.",
+        0,
+        1,
+        ladder=(0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0),
     )
     observed: float = setting(
-        0.8, "Share observed", "The share of cells that hold a value.",
-        0.1, 1, ladder=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0),
+        0.8,
+        "Share observed",
+        "The share of cells that hold a value.",
+        0.1,
+        1,
+        ladder=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0),
     )
 
     def __post_init__(self) -> None:

@@ -61,7 +61,11 @@ def download(report: Callable[[float], object] = lambda share: None) -> None:
             "The download of Last.fm 2K does not match its checksum, so it was thrown away."
         ) from None
     except OSError as error:  # which includes every error of the requests library
-        cause = f"{path.parent} can't be written" if error.errno else "its server can't be reached. Are you offline?"
+        cause = (
+            f"{path.parent} can't be written"
+            if error.errno
+            else "its server can't be reached. Are you offline?"
+        )
         raise DataError(f"Last.fm 2K could not be downloaded: {cause}") from None
 
 

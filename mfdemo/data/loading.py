@@ -36,10 +36,14 @@ def load(
     else:
         paths = source if isinstance(source, list | tuple) else [source]
         if not all(isinstance(path, str | PathLike) for path in paths):
-            raise DataError(f"load takes a path, a list of paths or a DataFrame, not {type(source).__name__}.")
+            raise DataError(
+                f"load takes a path, a list of paths or a DataFrame, not {type(source).__name__}."
+            )
         grids = combine.open_files(read_paths([Path(path).expanduser() for path in paths]))
     if per_file is not None and (choices or len(per_file) != len(grids)):
-        raise ValueError(f"per_file needs one dict for each of {len(grids)} tables, and no other choices.")
+        raise ValueError(
+            f"per_file needs one dict for each of {len(grids)} tables, and no other choices."
+        )
     layouts = combine.layouts_of(grids, per_file or _for_each(grids, choices))
     data = combine.combine(grids, layouts).data
     if data.notes:

@@ -1,6 +1,6 @@
 """The generator of the bundled listening. `python -m mfdemo.data.simulate` rewrites its files.
 
-    log(1 + plays) = typical + listener's volume + artist's fame + taste · style + noise
+log(1 + plays) = typical + listener's volume + artist's fame + taste · style + noise
 """
 
 from pathlib import Path
@@ -38,17 +38,8 @@ GENRES = {
     "J-pop":        (  3,     1,    1,    -1,     0,    1,    -1,     0,      0,     3),
     "South Asian":  (  3,    -1,   -1,     0,     1,    0,     1,     1,      1,     3),
 }
-_MOODS = (
-    "amber brisk calm cosmic dusty eager early fuzzy gentle golden hazy humble indigo jolly keen "
-    "late lively lucky mellow merry misty neon nimble polar quiet rapid rusty salty silver sleepy "
-    "solar steady stormy sunny swift tidal velvet vivid wild witty"
-).split()
-_ANIMALS = (
-    "alpaca badger beaver bison camel crane cricket dingo dolphin falcon ferret finch fox gecko "
-    "gibbon hare heron ibis jackal kestrel kiwi koala lark lemur llama lynx magpie marten moose "
-    "moth newt ocelot orca otter owl panda pelican puffin quail raven robin seal sparrow swan "
-    "tapir tiger toucan walrus wombat wren"
-).split()
+_MOODS = ["amber", "brisk", "calm", "cosmic", "dusty", "eager", "early", "fuzzy", "gentle", "golden", "hazy", "humble", "indigo", "jolly", "keen", "late", "lively", "lucky", "mellow", "merry", "misty", "neon", "nimble", "polar", "quiet", "rapid", "rusty", "salty", "silver", "sleepy", "solar", "steady", "stormy", "sunny", "swift", "tidal", "velvet", "vivid", "wild", "witty"]
+_ANIMALS = ["alpaca", "badger", "beaver", "bison", "camel", "crane", "cricket", "dingo", "dolphin", "falcon", "ferret", "finch", "fox", "gecko", "gibbon", "hare", "heron", "ibis", "jackal", "kestrel", "kiwi", "koala", "lark", "lemur", "llama", "lynx", "magpie", "marten", "moose", "moth", "newt", "ocelot", "orca", "otter", "owl", "panda", "pelican", "puffin", "quail", "raven", "robin", "seal", "sparrow", "swan", "tapir", "tiger", "toucan", "walrus", "wombat", "wren"]
 # fmt: on
 
 
@@ -83,8 +74,14 @@ def simulate(artists: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         truth = 3.9 + 0.8 * rng.standard_normal() + 0.2 * np.log(fame) + 1.9 * styles @ taste
         logs = truth[chosen] + NOISE * rng.standard_normal(heard)
         counts = np.maximum(np.rint(np.expm1(logs)), 1).astype(int)
-        plays += zip([handle] * heard, artists["artist"].to_numpy()[chosen], counts, truth[chosen], strict=True)
-        listeners.append((handle, f"{names[first]}, {names[second]}"))
+        plays += zip(
+            [handle] * heard,
+            artists["artist"].to_numpy()[chosen],
+            counts,
+            truth[chosen],
+            strict=True,
+        )
+        listeners.append((handle, f"{names[first]}, {names[second]}, {names[third]}"))
     return (
         pd.DataFrame(plays, columns=["listener", "artist", "plays", "truth"]),
         pd.DataFrame(listeners, columns=["listener", "tastes"]),
@@ -95,7 +92,9 @@ def write(folder: Path) -> None:
     plays, listeners = simulate(pd.read_csv(DATA / "artists.csv"))
     # A fixed time stamp keeps the compressed file the same from one run to the next.
     plays.drop(columns="truth").to_csv(
-        folder / "plays.csv.gz", index=False, lineterminator="\n",
+        folder / "plays.csv.gz",
+        index=False,
+        lineterminator="\n",
         compression={"method": "gzip", "mtime": 0},
     )
     listeners.to_csv(folder / "listeners.csv", index=False, lineterminator="\n")

@@ -57,7 +57,9 @@ def warm_start(train: Pairs, factors: Factors, spread: float) -> Factors:
     """A few ALS sweeps. From tiny random factors the sampler would need hundreds of draws."""
     lam = _WARM_LAMBDA * spread
     penalties = Penalty(lam * train.listener_counts, 0), Penalty(lam * train.item_counts, 0)
-    return next(islice(als.half_sweeps(train, factors, *penalties), 2 * _WARM_SWEEPS - 1, None)).factors
+    return next(
+        islice(als.half_sweeps(train, factors, *penalties), 2 * _WARM_SWEEPS - 1, None)
+    ).factors
 
 
 def spread_of(train: Pairs) -> float:

@@ -69,8 +69,15 @@ class Factors:
         def predict_part(part: int, parts: int) -> None:
             span = slice(len(items) * part // parts, len(items) * (part + 1) // parts)
             _predict(
-                U.lanes, V.lanes, U.biases, V.biases, np.float32(self.offset), self.biased,
-                listeners[span], items[span], predictions[span],
+                U.lanes,
+                V.lanes,
+                U.biases,
+                V.biases,
+                np.float32(self.offset),
+                self.biased,
+                listeners[span],
+                items[span],
+                predictions[span],
             )
 
         share_out(predict_part, work=len(items) * U.lanes.shape[1])
@@ -170,8 +177,15 @@ def random_side(size: int, k: int, rng: np.random.Generator) -> Side:
 
 @kernel
 def _predict(
-    U: Floats, V: Floats, listener_biases: Floats, item_biases: Floats, offset: np.float32,
-    biased: bool, listeners: Ints, items: Ints, predictions: Floats,
+    U: Floats,
+    V: Floats,
+    listener_biases: Floats,
+    item_biases: Floats,
+    offset: np.float32,
+    biased: bool,
+    listeners: Ints,
+    items: Ints,
+    predictions: Floats,
 ) -> None:
     for pair in range(len(items)):
         u, i = listeners[pair], items[pair]

@@ -1,7 +1,7 @@
 """What ALS and SGD both minimise.
 
-    J = Σ (r_ui − u·v)²  +  Σ_u λ_u‖u‖²  +  Σ_i λ_i‖v‖²
-        └──── fit ────┘     └──────── penalty ────────┘
+J = Σ (r_ui − u·v)²  +  Σ_u λ_u‖u‖²  +  Σ_i λ_i‖v‖²
+    └──── fit ────┘     └──────── penalty ────────┘
 """
 
 from dataclasses import dataclass
@@ -82,7 +82,9 @@ def _squared_distance(a: Floats, b: Floats) -> float:
 
 
 @kernel
-def _weighted_squares(vectors: Floats, weights: Floats, biases: Floats, bias_weight: float) -> float:
+def _weighted_squares(
+    vectors: Floats, weights: Floats, biases: Floats, bias_weight: float
+) -> float:
     sums, bias_squares = spread(0.0), 0.0
     for row in range(len(vectors)):
         squares = spread(0.0)

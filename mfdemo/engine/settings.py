@@ -79,77 +79,128 @@ class SplitSettings(NamedTuple):
 @dataclass(frozen=True)
 class Settings:
     algorithm: str = setting(
-        "als", "Algorithm",
+        "als",
+        "Algorithm",
         "ALS solves for one side exactly, then the other. SGD takes a small step for each play. "
         "PMF derives λ from beliefs about sizes. Bayesian PMF learns those beliefs and averages "
         "many models.",
         choices={**_SOLVERS, "pmf": "PMF", "bpmf": "BPMF"},
     )
     k: int = setting(
-        16, "Factors k", "How many numbers describe each taste. More can learn more, and "
-        "memorise more.", 1, 512, ladder=tuple(range(1, 65)),
+        16,
+        "Factors k",
+        "How many numbers describe each taste. More can learn more, and memorise more.",
+        1,
+        512,
+        ladder=tuple(range(1, 65)),
     )
     lam: float = setting(
-        0.15, "Regularisation λ", "The price of large factors. Too low and the model memorises; "
-        "too high and it cannot learn.", 0, 1e12, ladder=_LAMBDAS,
+        0.15,
+        "Regularisation λ",
+        "The price of large factors. Too low and the model memorises; "
+        "too high and it cannot learn.",
+        0,
+        1e12,
+        ladder=_LAMBDAS,
     )
     eta: float = setting(
-        0.02, "Learning rate η", "The size of each SGD step. Too small is slow; too large "
-        "diverges.", 1e-12, 1e6, ladder=_ladder(1e-4, 1),
+        0.02,
+        "Learning rate η",
+        "The size of each SGD step. Too small is slow; too large diverges.",
+        1e-12,
+        1e6,
+        ladder=_ladder(1e-4, 1),
     )
     iterations: int = setting(
-        20, "Iterations", "Passes over the training data. For Bayesian PMF, draws.",
-        0, 100_000, ladder=tuple(range(1, 201)),
+        20,
+        "Iterations",
+        "Passes over the training data. For Bayesian PMF, draws.",
+        0,
+        100_000,
+        ladder=tuple(range(1, 201)),
     )
     biases: bool = setting(
-        False, "Biases", "Give each listener and each item a level of its own, on top of the "
-        "factors.",
+        False,
+        "Biases",
+        "Give each listener and each item a level of its own, on top of the factors.",
     )
     penalty: str = setting(
-        "per_play", "Penalty", "Per play multiplies λ by each row's number of training pairs. "
+        "per_play",
+        "Penalty",
+        "Per play multiplies λ by each row's number of training pairs. "
         "Per vector charges every row the same λ.",
         choices={"per_play": "Per play", "per_vector": "Per vector"},
     )
     lam_v: float | None = setting(
-        None, "Item penalty λ_V", "A separate λ for the items, under the per-vector penalty.",
-        0, 1e12, ladder=_LAMBDAS, type=float,
+        None,
+        "Item penalty λ_V",
+        "A separate λ for the items, under the per-vector penalty.",
+        0,
+        1e12,
+        ladder=_LAMBDAS,
+        type=float,
     )
     solver: str = setting("als", "Fitted by", "PMF needs no solver of its own.", choices=_SOLVERS)
     sigma_u: float = setting(
-        0.3, "Listener prior σ_U", "How large we believe listeners' factors are.",
-        1e-6, 1e6, ladder=_SIGMAS,
+        0.3,
+        "Listener prior σ_U",
+        "How large we believe listeners' factors are.",
+        1e-6,
+        1e6,
+        ladder=_SIGMAS,
     )
     sigma_v: float = setting(
-        0.3, "Item prior σ_V", "How large we believe items' factors are.",
-        1e-6, 1e6, ladder=_SIGMAS,
+        0.3, "Item prior σ_V", "How large we believe items' factors are.", 1e-6, 1e6, ladder=_SIGMAS
     )
     sigma_r: float = setting(
         0.7, "Noise σ_R", "How noisy we believe each value is.", 1e-6, 1e6, ladder=_SIGMAS
     )
     patience: int | None = setting(
-        None, "Early stopping patience", "Stop after this many iterations with no better holdout "
-        "error, and keep the best model.", 1, 100_000, ladder=(1, 2, 3, 5, 10, 20), type=int,
+        None,
+        "Early stopping patience",
+        "Stop after this many iterations with no better holdout error, and keep the best model.",
+        1,
+        100_000,
+        ladder=(1, 2, 3, 5, 10, 20),
+        type=int,
     )
     half_sweeps: bool = setting(
-        False, "Half-sweeps", "Under ALS, also take a step after the listeners are solved, "
-        "before the items are.",
+        False,
+        "Half-sweeps",
+        "Under ALS, also take a step after the listeners are solved, before the items are.",
     )
     train_share: float = setting(
-        1.0, "Training share", "Use only this share of the training pairs. The holdout stays "
-        "the same.", 0.01, 1, ladder=(0.1, 0.25, 0.5, 0.75, 1.0),
+        1.0,
+        "Training share",
+        "Use only this share of the training pairs. The holdout stays the same.",
+        0.01,
+        1,
+        ladder=(0.1, 0.25, 0.5, 0.75, 1.0),
     )
     holdout: float = setting(
-        0.2, "Holdout share", "Pairs hidden from training, to tune on.",
-        0, 0.9, ladder=(0.05, 0.1, 0.2, 0.3, 0.4, 0.5),
+        0.2,
+        "Holdout share",
+        "Pairs hidden from training, to tune on.",
+        0,
+        0.9,
+        ladder=(0.05, 0.1, 0.2, 0.3, 0.4, 0.5),
     )
     test: float = setting(
-        0.1, "Sealed test share", "Pairs hidden from training and tuning, to report on.",
-        0, 0.9, ladder=(0.0, 0.05, 0.1, 0.2, 0.3),
+        0.1,
+        "Sealed test share",
+        "Pairs hidden from training and tuning, to report on.",
+        0,
+        0.9,
+        ladder=(0.0, 0.05, 0.1, 0.2, 0.3),
     )
     seed: int = setting(0, "Seed", "Decides the split, the start and SGD's order.", 0, 2**32 - 1)
     fold: int | None = setting(
-        None, "Fold", "Hold out this fifth of the unsealed pairs, for cross-validation.",
-        0, FOLDS - 1, type=int,
+        None,
+        "Fold",
+        "Hold out this fifth of the unsealed pairs, for cross-validation.",
+        0,
+        FOLDS - 1,
+        type=int,
     )
 
     def __post_init__(self) -> None:

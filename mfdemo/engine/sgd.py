@@ -55,7 +55,9 @@ def kept_shares(pairs: Pairs, listeners: Penalty, items: Penalty, eta: float) ->
 
 def _keep(penalty: Penalty, counts: Ints, eta: float) -> Keep:
     """1 − η·λ_u / n_u, but never below 0: a huge λ must shrink a vector, not flip it."""
-    vectors, biases = (np.maximum(1 - eta * lam / counts, 0) for lam in (penalty.rows, penalty.bias))
+    vectors, biases = (
+        np.maximum(1 - eta * lam / counts, 0) for lam in (penalty.rows, penalty.bias)
+    )
     return Keep(vectors.astype(np.float32), biases.astype(np.float32))
 
 
@@ -69,23 +71,51 @@ def new_order(count: int, rng: np.random.Generator) -> tuple[Ints, int]:
 
 
 def visit(
-    factors: Factors, pairs: Pairs, firsts: Ints, length: int, keep_u: Keep, keep_v: Keep, eta: float
+    factors: Factors,
+    pairs: Pairs,
+    firsts: Ints,
+    length: int,
+    keep_u: Keep,
+    keep_v: Keep,
+    eta: float,
 ) -> Factors:
     """New factors, after one update for each pair of each block."""
     listeners, items = factors.listeners.copy(), factors.items.copy()
     _update(
-        listeners.lanes, items.lanes, listeners.biases, items.biases, np.float32(factors.offset),
-        factors.biased, pairs.listeners, pairs.items, pairs.values, firsts, length,
-        keep_u, keep_v, np.float32(eta),
+        listeners.lanes,
+        items.lanes,
+        listeners.biases,
+        items.biases,
+        np.float32(factors.offset),
+        factors.biased,
+        pairs.listeners,
+        pairs.items,
+        pairs.values,
+        firsts,
+        length,
+        keep_u,
+        keep_v,
+        np.float32(eta),
     )
     return replace(factors, listeners=listeners, items=items)
 
 
 @kernel
 def _update(
-    U: Floats, V: Floats, b_u: Floats, b_i: Floats, offset: np.float32, biased: bool,
-    listeners: Ints, items: Ints, values: Floats, firsts: Ints, length: int,
-    keep_u: Keep, keep_v: Keep, eta: np.float32,
+    U: Floats,
+    V: Floats,
+    b_u: Floats,
+    b_i: Floats,
+    offset: np.float32,
+    biased: bool,
+    listeners: Ints,
+    items: Ints,
+    values: Floats,
+    firsts: Ints,
+    length: int,
+    keep_u: Keep,
+    keep_v: Keep,
+    eta: np.float32,
 ) -> None:
     for first in firsts:
         for pair in range(first, min(first + length, len(values))):

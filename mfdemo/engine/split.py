@@ -80,8 +80,14 @@ def split(pairs: Pairs, settings: SplitSettings) -> Split:
 
     def set_aside(part: Part, candidates: Ints, wanted: float) -> int:
         return _set_aside(
-            candidates, round(wanted), part.value, pairs.listeners, pairs.items,
-            listeners_left, items_left, parts,
+            candidates,
+            round(wanted),
+            part.value,
+            pairs.listeners,
+            pairs.items,
+            listeners_left,
+            items_left,
+            parts,
         )
 
     rest = order[set_aside(Part.TEST, order, settings.test * len(pairs)) :]
@@ -104,8 +110,14 @@ def _shuffle(order: Ints, uniforms: Floats) -> None:
 
 @kernel
 def _set_aside(
-    candidates: Ints, wanted: int, part: int, listeners: Ints, items: Ints,
-    listeners_left: Ints, items_left: Ints, parts: Ints,
+    candidates: Ints,
+    wanted: int,
+    part: int,
+    listeners: Ints,
+    items: Ints,
+    listeners_left: Ints,
+    items_left: Ints,
+    parts: Ints,
 ) -> int:
     """Move up to `wanted` training pairs to `part`. Returns how many candidates it used up."""
     for used, pair in enumerate(candidates):

@@ -65,7 +65,9 @@ def layouts_of(grids: list[Grid], choices: Sequence[Mapping[str, Any]]) -> list[
             layout = _among_others(grid, layout, layouts)
         # Last.fm's export names its owner in the header: "Date#name".
         signed = re.fullmatch(r"Date#(.+)", layout.columns[-1])
-        result.append(_choose(grid, replace(layout, person=signed[1] if signed else person), chosen))
+        result.append(
+            _choose(grid, replace(layout, person=signed[1] if signed else person), chosen)
+        )
     return result
 
 
@@ -73,7 +75,11 @@ def _among_others(grid: Grid, layout: Layout, layouts: list[Layout]) -> Layout:
     """What a file is can depend on the files that came with it."""
     two_columns = len(layout.columns) == 2 and layout.form == "pairs" and not layout.header
     ids = [row[0] for row in grid.head] if two_columns else []
-    if ids and len(set(ids)) == len(ids) and any(o.form == "pairs" and o.value is not None for o in layouts):
+    if (
+        ids
+        and len(set(ids)) == len(ids)
+        and any(o.form == "pairs" and o.value is not None for o in layouts)
+    ):
         return guess(grid, form="names")
     if grid.optional and layout.form != "names" and layouts[0].form != "names":
         return replace(layout, form="ignore", question="")
@@ -83,9 +89,13 @@ def _among_others(grid: Grid, layout: Layout, layouts: list[Layout]) -> Layout:
 def _check(choices: Mapping[str, Any]) -> None:
     for name, value in choices.items():
         if name not in (*_OPTIONS, *_ROLES, "person"):
-            raise ValueError(f"load has no option {name!r}. It takes {', '.join([*_ROLES, *_OPTIONS])}.")
+            raise ValueError(
+                f"load has no option {name!r}. It takes {', '.join([*_ROLES, *_OPTIONS])}."
+            )
         if name in _OPTIONS and value not in _OPTIONS[name]:
-            raise ValueError(f"{name} must be one of {', '.join(map(repr, _OPTIONS[name]))}, not {value!r}.")
+            raise ValueError(
+                f"{name} must be one of {', '.join(map(repr, _OPTIONS[name]))}, not {value!r}."
+            )
 
 
 def _choose(grid: Grid, layout: Layout, choices: Mapping[str, Any]) -> Layout:
@@ -134,29 +144,52 @@ def combine(grids: list[Grid], layouts: list[Layout]) -> Reading:
         elif layout.form == "names":
             names = extract.names_in(grid, layout) | names
         elif len(grid) > layout.start or grid.skipped:
-            parts.append((extract.wide_table if layout.form in WIDE else extract.long_table)(grid, layout))
-            limits.require(sum(len(part.values) for part in parts), limits.PAIRS, grid.file, "pairs")
-            layout, notes, names = parts[-1].layout, notes + parts[-1].notes, parts[-1].names | names
+            parts.append(
+                (extract.wide_table if layout.form in WIDE else extract.long_table)(grid, layout)
+            )
+            limits.require(
+                sum(len(part.values) for part in parts), limits.PAIRS, grid.file, "pairs"
+            )
+            layout, notes, names = (
+                parts[-1].layout,
+                notes + parts[-1].notes,
+                parts[-1].names | names,
+            )
         final.append(layout)
     if not any(len(part.values) for part in parts):
         cause = "only names; add the file of plays or ratings" if names else "no rows of data"
         raise DataError(" ".join([f"{grids[0].file} holds {cause}.", *notes]))
     if len({part.layout.kind for part in parts}) > 1:
-        kinds = "; ".join(f"{g.file}: {read.kind}" for g, read in zip(grids, final, strict=True) if read.kind)
+        kinds = "; ".join(
+            f"{g.file}: {read.kind}" for g, read in zip(grids, final, strict=True) if read.kind
+        )
         raise DataError(f"Plays and ratings can't be mixed ({kinds}). Choose one kind for all.")
 
     listener_numbers, listeners = _unite([part.listeners for part in parts])
     item_numbers, items = _unite([part.items for part in parts])
-    shown = pd.Index([names.get(item, item) for item in items.tolist()], dtype="str") if names else items
+    shown = (
+        pd.Index([names.get(item, item) for item in items.tolist()], dtype="str")
+        if names
+        else items
+    )
     if names and (unnamed := sum(item not in names for item in items.tolist())):
         notes.append(f"{unnamed:,} of {len(items):,} items have no name, and show their id.")
     values = np.concatenate([part.values for part in parts]) if len(parts) > 1 else parts[0].values
     first = parts[0].layout
     files = ", ".join(dict.fromkeys(grid.file.split("/")[0] for grid in grids[:5]))
-    about = About(source=f"Read from {files}{' and more' * (len(grids) > 5)}.", item_word=first.noun)
+    about = About(
+        source=f"Read from {files}{' and more' * (len(grids) > 5)}.", item_word=first.noun
+    )
     data = Data(
-        listeners, items, listener_numbers, item_numbers, values, str(first.kind), shown,
-        about=about, notes=tuple(notes),
+        listeners,
+        items,
+        listener_numbers,
+        item_numbers,
+        values,
+        str(first.kind),
+        shown,
+        about=about,
+        notes=tuple(notes),
     )
     return Reading(merge_repeats(data), final)
 

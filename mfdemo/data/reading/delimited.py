@@ -50,7 +50,13 @@ def _dialect(sample: str) -> tuple[str, int]:
             continue
         # One line at a time, so that a stray quote can't swallow the lines after it.
         widths = [
-            len(next(csv.reader([line[:131_000]], delimiter=separator, skipinitialspace=separator == ",")))
+            len(
+                next(
+                    csv.reader(
+                        [line[:131_000]], delimiter=separator, skipinitialspace=separator == ","
+                    )
+                )
+            )
             for line in lines
         ]
         split = Counter(width for width in widths if width > 1)
@@ -99,7 +105,9 @@ def _parse(
 
     def parse(careful: bool) -> pa.Table:
         return arrow_csv.read_csv(
-            pa.BufferReader(content if content.endswith(b"\n") or len(content) > _SAMPLE else content + b"\n"),
+            pa.BufferReader(
+                content if content.endswith(b"\n") or len(content) > _SAMPLE else content + b"\n"
+            ),
             arrow_csv.ReadOptions(column_names=names, use_threads=not careful),
             arrow_csv.ParseOptions(
                 delimiter=separator,
@@ -108,7 +116,9 @@ def _parse(
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside if careful else None,
             ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
         )
 
     try:
@@ -125,11 +135,17 @@ def _parse(
             f"not have the table's {width} columns."
         ) from None
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    rows = [next(csv.reader([text], delimiter=separator, quoting=quoting)) for text in uneven.values()]
+    rows = [
+        next(csv.reader([text], delimiter=separator, quoting=quoting)) for text in uneven.values()
+    ]
     positions = np.arange(len(table) + len(rows))
-    order = np.argsort(np.concatenate([np.delete(positions, list(uneven)), list(uneven)]), kind="stable")
+    order = np.argsort(
+        np.concatenate([np.delete(positions, list(uneven)), list(uneven)]), kind="stable"
+    )
     table = pa.concat_tables([table, pa.table(from_rows(rows, width), names)]).take(order)
     too_long = f"has more than the table's {width} columns"
     return table.columns, {
-        number: too_long for number, row in zip(uneven, rows, strict=True) if used_width(row) > width
+        number: too_long
+        for number, row in zip(uneven, rows, strict=True)
+        if used_width(row) > width
     }

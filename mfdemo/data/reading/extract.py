@@ -64,7 +64,9 @@ class _Ledger:
         self.broken += len(rows) * broken
         too_many = self.broken > max(_FEW_BROKEN_ROWS, self.rows / 100) or not self.kept.any()
         if broken and too_many and not self.layout.skip_bad_rows:
-            self.fail(positions[0], f"it {why}" + f", as do {len(rows) - 1:,} more rows" * (len(rows) > 1))
+            self.fail(
+                positions[0], f"it {why}" + f", as do {len(rows) - 1:,} more rows" * (len(rows) > 1)
+            )
         shown = ", ".join(str(self.row_number(row)) for row in rows[:5]) + " …" * (len(rows) > 5)
         self.notes.append(
             f"{self._skipped(len(positions), self.unit, why)}: row{'s' * (len(rows) > 1)} {shown}."
@@ -72,7 +74,9 @@ class _Ledger:
 
     def drop_odd_rows(self) -> None:
         odd = np.zeros(self.rows, np.bool_)
-        odd[[row - self.layout.start for row in self.grid.odd_rows if row >= self.layout.start]] = True
+        odd[[row - self.layout.start for row in self.grid.odd_rows if row >= self.layout.start]] = (
+            True
+        )
         why = next(iter(self.grid.odd_rows.values()), None)
         self.drop(np.tile(odd, len(self.kept) // max(self.rows, 1)), why, broken=True)
 
@@ -83,7 +87,9 @@ class _Ledger:
         elif (bad := which & self.kept).any():
             first, more = int(bad.argmax()), int(bad.sum()) - 1
             text = cells.text(first) if isinstance(cells, Coded) else f"{cells[first]:g}"
-            self.fail(first, f"the value “{text[:40]}” {cause}" + f" (and {more:,} more)" * bool(more))
+            self.fail(
+                first, f"the value “{text[:40]}” {cause}" + f" (and {more:,} more)" * bool(more)
+            )
 
     def finish(self, listeners: Coded, items: Coded, values: Floats, layout: Layout) -> Extract:
         if not self.kept.all():
@@ -96,7 +102,11 @@ def long_table(grid: Grid, layout: Layout) -> Extract:
     """A table with a row for each pair, or for each play."""
     ledger = _Ledger(grid, layout)
     typed = layout.value is not None and _holds_numbers(grid.columns[layout.value])
-    wanted = [layout.item, None if layout.form == "history" else layout.listener, None if typed else layout.value]
+    wanted = [
+        layout.item,
+        None if layout.form == "history" else layout.listener,
+        None if typed else layout.value,
+    ]
     coded = _code_columns(grid, [column for column in wanted if column is not None], layout.start)
     assert layout.item is not None
     items = coded[layout.item]
@@ -118,7 +128,11 @@ def long_table(grid: Grid, layout: Layout) -> Extract:
     else:
         cells: Coded | Floats
         if typed:
-            cells = values = grid.columns[layout.value].cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            cells = values = (
+                grid.columns[layout.value]
+                .cast(pa.float64(), safe=False)
+                .to_numpy(zero_copy_only=False)
+            )
             ledger.drop(np.isnan(values), "has no value")
         else:
             cells = coded[layout.value]
@@ -138,7 +152,9 @@ def wide_table(grid: Grid, layout: Layout) -> Extract:
         raise DataError(f"{grid.file} has no column of numbers.")
     ledger = _Ledger(grid, layout, width)
     chunks = [grid.columns[column][layout.start :].cast(pa.string()) for column in layout.answers]
-    stacked = pa.chunked_array([c for chunk in chunks for c in getattr(chunk, "chunks", [chunk])], pa.string())
+    stacked = pa.chunked_array(
+        [c for chunk in chunks for c in getattr(chunk, "chunks", [chunk])], pa.string()
+    )
     cells = Grid(grid.file, [stacked]).coded(0, 0)
     by_listener = layout.form == "listeners_as_rows"
     side = _row_labels(grid, layout, layout.listener if by_listener else layout.item)
@@ -151,7 +167,9 @@ def wide_table(grid: Grid, layout: Layout) -> Extract:
     ledger.drop(_among(down, known.SUMMARY), "in a row of totals")
     typed = all(_holds_numbers(grid.columns[column]) for column in layout.answers)
     values = _numbers(cells, ledger, labelled=True, decimal="." if typed else None)
-    wordless = pc.invert(pc.match_substring_regex(cells.labels, r"\d")).to_numpy(zero_copy_only=False)
+    wordless = pc.invert(pc.match_substring_regex(cells.labels, r"\d")).to_numpy(
+        zero_copy_only=False
+    )
     unanswered = wordless[cells.codes] if layout.survey else _among(cells, known.NO_ANSWER)
     for code in np.unique(cells.codes[unanswered & ledger.kept])[:20]:
         ledger.drop(cells.codes == code, f"answers “{str(cells.labels[int(code)])[:40]}”")
@@ -166,9 +184,11 @@ def wide_table(grid: Grid, layout: Layout) -> Extract:
         ledger.drop(values == 0)
     limits.require(ledger.kept.sum(), limits.PAIRS, grid.file, "pairs")
     unused = [
-        name for n, name in enumerate(layout.columns)
+        name
+        for n, name in enumerate(layout.columns)
         if n not in (*layout.answers, layout.listener, layout.item)
-        and not layout.survey and any(row[n] for row in grid.head[layout.start :])
+        and not layout.survey
+        and any(row[n] for row in grid.head[layout.start :])
     ]
     if unused:
         ledger.notes.append(f"{grid.file}: left out the columns {', '.join(unused[:8])}.")
@@ -219,8 +239,11 @@ def _numbers(cells: Coded, ledger: _Ledger, labelled: bool, decimal: str | None 
     layout = ledger.layout
     try:
         parsed = numbers.parse(
-            cells.labels, layout.kind == "plays", decimal or layout.decimal,
-            ledger.grid.decimal_comma, labelled,
+            cells.labels,
+            layout.kind == "plays",
+            decimal or layout.decimal,
+            ledger.grid.decimal_comma,
+            labelled,
         )
     except numbers.AmbiguousNumber as error:
         first = int((cells.codes == error.args[0]).argmax())
@@ -251,7 +274,11 @@ def _check_values(values: Floats, cells: Coded | Floats, ledger: _Ledger, if_sma
 
 def _row_labels(grid: Grid, layout: Layout, column: int | None) -> Coded:
     rows = len(grid) - layout.start
-    given = Coded(np.zeros(rows, np.int32), pa.array([""])) if column is None else grid.coded(column, layout.start)
+    given = (
+        Coded(np.zeros(rows, np.int32), pa.array([""]))
+        if column is None
+        else grid.coded(column, layout.start)
+    )
     if not layout.survey:
         return given
     # Two answers under one pseudonym come from two people.

@@ -22,10 +22,14 @@ def grids_of(file: File) -> list[Grid]:
     if file.content.startswith(b"PAR1"):
         return [_parquet(file)]
     if file.content.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")):
-        raise DataError(f"{file.name} is in a format that mfdemo doesn't read. Save it as XLSX or CSV.")
+        raise DataError(
+            f"{file.name} is in a format that mfdemo doesn't read. Save it as XLSX or CSV."
+        )
     from bs4 import UnicodeDammit  # each library loads on first use, so the page starts sooner
 
-    text = UnicodeDammit(file.content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+    text = UnicodeDammit(
+        file.content, user_encodings=["utf-8", "windows-1252", "latin-1"]
+    ).unicode_markup
     if not text or text.isspace():
         if file.packed:
             return []
@@ -39,7 +43,10 @@ def grids_of(file: File) -> list[Grid]:
 def from_frame(frame: pd.DataFrame) -> Grid:
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    elif isinstance(frame.index.dtype, pd.StringDtype) and len(frame.select_dtypes("number").columns) == frame.shape[1]:
+    elif (
+        isinstance(frame.index.dtype, pd.StringDtype)
+        and len(frame.select_dtypes("number").columns) == frame.shape[1]
+    ):
         frame = frame.reset_index(names="listener", allow_duplicates=True)
     if frame.empty:
         raise DataError("The DataFrame is empty.")
@@ -88,7 +95,9 @@ def _sheets(file: File) -> list[Grid]:
                 width = max(width, used_width(rows[-1]))
                 limits.require(len(rows) * width, limits.PAIRS, file.name, "cells in a sheet")
             if width > 1:
-                name = f"{file.name}, sheet {sheet.title}" if len(book.worksheets) > 1 else file.name
+                name = (
+                    f"{file.name}, sheet {sheet.title}" if len(book.worksheets) > 1 else file.name
+                )
                 grids.append(Grid(name, from_rows(rows, width), optional=bool(grids)))
     except (DataError, MemoryError):
         raise

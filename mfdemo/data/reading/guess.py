@@ -62,7 +62,9 @@ def guess(grid: Grid, header: bool | None = None, form: str | None = None) -> La
     if layout.header and form is None and (certain := _plainly_pairs(layout)):
         return certain
     body = [row for row in grid.head[layout.start :] if any(row)]
-    shapes = [shape_of(cells) for cells in zip(*body, strict=True)] or ["blank"] * len(layout.columns)
+    shapes = [shape_of(cells) for cells in zip(*body, strict=True)] or ["blank"] * len(
+        layout.columns
+    )
     if not layout.header:
         return _by_shapes(layout, shapes, form)
     return _by_names(layout, shapes, body, form)
@@ -101,8 +103,12 @@ def _unlike_body(row: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
     shapes = [shape_of(cells) for cells in zip(*body, strict=True)]
     if not row[0] and shapes[:1] != ["blank"] and sum(map(bool, row)) == used_width(row) - 1 > 1:
         return True
-    typed = [cell for cell, shape in zip(row, shapes, strict=False) if shape not in ("text", "blank")]
-    return bool(typed) and all(shape_of([cell]) in ("text", "blank") for cell in typed) and any(typed)
+    typed = [
+        cell for cell, shape in zip(row, shapes, strict=False) if shape not in ("text", "blank")
+    ]
+    return (
+        bool(typed) and all(shape_of([cell]) in ("text", "blank") for cell in typed) and any(typed)
+    )
 
 
 def _distinct(names: Sequence[str]) -> tuple[str, ...]:
@@ -142,9 +148,15 @@ def _with_roles(layout: Layout) -> Layout:
         titles = () if noun == "artist" else ("title",)
         name = _find(layout, (f"{noun}name", f"{noun}title", noun, *titles))
     return replace(
-        layout, listener=_find(layout, known.LISTENER + known.PERSON), item=item, value=value,
-        name=name, kind=kind,
-        noun=noun if noun in ("artist", "song", "track", "album", "movie", "film", "book") else "item",
+        layout,
+        listener=_find(layout, known.LISTENER + known.PERSON),
+        item=item,
+        value=value,
+        name=name,
+        kind=kind,
+        noun=noun
+        if noun in ("artist", "song", "track", "album", "movie", "film", "book")
+        else "item",
     )
 
 
@@ -165,8 +177,11 @@ def _by_names(
     layout = _with_roles(layout)
     names = [plain(name) for name in layout.columns]
     spare = [
-        n for n, name in enumerate(names)
-        if name not in _ALL_NAMES and not is_unnamed(layout, n) and shapes[n] not in ("stamp", "time")
+        n
+        for n, name in enumerate(names)
+        if name not in _ALL_NAMES
+        and not is_unnamed(layout, n)
+        and shapes[n] not in ("stamp", "time")
     ]
     numeric = [n for n in spare if shapes[n] == "number"]
     survey = names[0] in known.TIME or any(name.endswith("]") for name in layout.columns)
@@ -176,11 +191,21 @@ def _by_names(
     if form is None:
         listed = _find(layout, known.LISTENER) is not None
         answers = _answer_columns(layout, body, survey)
-        if key == 0 and title is not None and not listed and layout.value is None and (len(numeric) < 2 or "title" in names):
+        if (
+            key == 0
+            and title is not None
+            and not listed
+            and layout.value is None
+            and (len(numeric) < 2 or "title" in names)
+        ):
             form = "names"
         elif layout.listener is not None and layout.item is not None:
             form = "pairs"
-        elif layout.item is not None and len(numeric) < 2 and (layout.noun == "artist" and (len(spare) != 1 or layout.item == 0)):
+        elif (
+            layout.item is not None
+            and len(numeric) < 2
+            and (layout.noun == "artist" and (len(spare) != 1 or layout.item == 0))
+        ):
             form = "history"
         elif len(answers) > 1 and layout.value is None and not _triples(shapes, body):
             first_is_item = layout.item == 0 or (is_unnamed(layout, 0) and not survey)
@@ -222,8 +247,12 @@ def _complete_pairs(layout: Layout, spare: list[int], numeric: list[int]) -> Lay
 
 def _answer_columns(layout: Layout, body: Sequence[Sequence[str]], survey: bool) -> tuple[int, ...]:
     if bracketed := tuple(n for n, name in enumerate(layout.columns) if name.endswith("]")):
-        if survey and all(" [" in layout.columns[n] for n in bracketed) and (
-            plain(layout.columns[0]) in known.TIME or len(bracketed) >= len(layout.columns) - 3
+        if (
+            survey
+            and all(" [" in layout.columns[n] for n in bracketed)
+            and (
+                plain(layout.columns[0]) in known.TIME or len(bracketed) >= len(layout.columns) - 3
+            )
         ):
             return bracketed
 
@@ -235,29 +264,44 @@ def _answer_columns(layout: Layout, body: Sequence[Sequence[str]], survey: bool)
 
     labels = known.LISTENER + known.PERSON + known.TIME + known.SUMMARY
     return tuple(
-        n for n in range(1, len(layout.columns))
+        n
+        for n in range(1, len(layout.columns))
         if plain(layout.columns[n]) not in labels and holds_answers(n)
     )
 
 
 def _wide(layout: Layout, form: str, body: Sequence[Sequence[str]], survey: bool) -> Layout:
     answers = _answer_columns(layout, body, survey)
-    survey = survey and form == "listeners_as_rows" and (
-        plain(layout.columns[0]) in known.TIME or all(layout.columns[n].endswith("]") for n in answers)
+    survey = (
+        survey
+        and form == "listeners_as_rows"
+        and (
+            plain(layout.columns[0]) in known.TIME
+            or all(layout.columns[n].endswith("]") for n in answers)
+        )
     )
     label: int | None = 0
     if survey:
         others = [n for n in range(len(layout.columns)) if n not in answers]
         asks = (
-            n for wanted in ("nick|pseudonym|alias", "name|listener|student|who", "mail")
-            for n in others if re.search(wanted, plain(layout.columns[n]))
+            n
+            for wanted in ("nick|pseudonym|alias", "name|listener|student|who", "mail")
+            for n in others
+            if re.search(wanted, plain(layout.columns[n]))
         )
         label = next(asks, None)
     by_listener = form == "listeners_as_rows"
     return replace(
-        layout, form=form, answers=answers, survey=survey, value=None, name=None,
-        listener=label if by_listener else None, item=None if by_listener else label,
-        kind="ratings" if survey else None, noun="item" if by_listener else layout.noun,
+        layout,
+        form=form,
+        answers=answers,
+        survey=survey,
+        value=None,
+        name=None,
+        listener=label if by_listener else None,
+        item=None if by_listener else label,
+        kind="ratings" if survey else None,
+        noun="item" if by_listener else layout.noun,
     )
 
 

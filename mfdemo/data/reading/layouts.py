@@ -32,7 +32,9 @@ PLAYS = _words(
 )
 RATING = _words("rating ratings stars score rate grade vote bookrating overall")
 VALUE = _words("value values amount n")
-TIME = _words("timestamp time date datetime uts utctime ts endtime playedat starttime completiontime")
+TIME = _words(
+    "timestamp time date datetime uts utctime ts endtime playedat starttime completiontime"
+)
 NAME = _words("title name itemname artistname artist songname trackname moviename")
 SUMMARY = _words("total totals sum average avg mean grandtotal")
 
@@ -63,8 +65,16 @@ class Headerless:
 _ANY = r"\w+"
 # Last.fm 360K and 1K, MovieLens, Million Song, scrobbles, two names files, and plain triples.
 HEADERLESS = (
-    Headerless(f"{_ANY} (mbid|blank) {_ANY} number", "pairs", "listener - item value", "plays", "artist"),
-    Headerless(f"{_ANY} time (mbid|blank) {_ANY} (mbid|blank) {_ANY}", "pairs", "listener - - item", "plays", "artist"),
+    Headerless(
+        f"{_ANY} (mbid|blank) {_ANY} number", "pairs", "listener - item value", "plays", "artist"
+    ),
+    Headerless(
+        f"{_ANY} time (mbid|blank) {_ANY} (mbid|blank) {_ANY}",
+        "pairs",
+        "listener - - item",
+        "plays",
+        "artist",
+    ),
     Headerless(f"{_ANY} {_ANY} number (stamp|time)", "pairs", "listener item value"),
     Headerless(f"hash {_ANY} number", "pairs", "listener item value", "plays"),
     Headerless(f"text {_ANY} text (time|blank)", "history", "item", "plays", "artist"),

@@ -29,7 +29,10 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a helper into each kernel that calls it."""
     compiler = numba.njit(
-        error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True,
+        error_model="numpy",
+        _nrt=False,
+        forceinline=True,
+        no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
     )
     return cast(Function, compiler(function))

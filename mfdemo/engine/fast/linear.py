@@ -2,15 +2,7 @@
 
 from mfdemo.engine.arrays import Floats
 from mfdemo.engine.fast.cores import inlined
-from mfdemo.engine.fast.lanes import (
-    LANES,
-    load,
-    multiply_add,
-    smaller,
-    spread,
-    square_root,
-    store,
-)
+from mfdemo.engine.fast.lanes import LANES, load, multiply_add, smaller, spread, square_root, store
 
 # A pivot this much smaller than its diagonal entry has lost too many digits to trust.
 PIVOT_TOLERANCE = 1e-10

@@ -1,0 +1,3 @@
+from mfdemo.launcher import main
+
+main()

@@ -1,0 +1,97 @@
+"""Error against time: the live chart, and runs side by side."""
+
+from collections.abc import Mapping, Sequence
+
+from mfdemo.analysis.run import Run
+from mfdemo.charts import style
+from mfdemo.charts.style import Figure, Part, axis, line
+from mfdemo.engine.training import Score
+
+
+def _pair(scores: Sequence[Score], along: str = "iteration") -> tuple[list[float], ...]:
+    return tuple(
+        [getattr(s, name) for s in scores] for name in (along, "train_rmse", "holdout_rmse")
+    )
+
+
+def learning_curve(run: Run, previous: Sequence[Score] = ()) -> Figure:
+    """The whole run so far. The player reveals the traces marked "live" one step at a time."""
+    x, train, holdout = _pair(run.scores)
+    old_x, old_train, old_holdout = _pair(previous)
+    faint: Part = {
+        "opacity": 0.33,
+        "hoverinfo": "skip",
+        "hovertemplate": None,
+        "legendgroup": "previous",
+    }
+    best = min(run.scores, key=lambda score: score.holdout_rmse)
+    traces = [
+        line("Train", x, train, style.TRAIN_LINE, meta="live"),
+        line(
+            "Holdout",
+            x,
+            holdout,
+            style.HOLDOUT_LINE,
+            meta="live",
+            fill="tonexty",
+            fillcolor=style.tint(style.HOLDOUT, 0.13),
+        ),
+        line("", old_x, old_train, {**style.TRAIN_LINE, "width": 2}, showlegend=False, **faint),
+        line("Previous run", old_x, old_holdout, {**style.HOLDOUT_LINE, "width": 2}, **faint),
+        style.best_marker([best.iteration], [best.holdout_rmse], "best", meta="best"),
+    ]
+    mean_only, biases_only = run.split.baseline_errors
+    last = max(run.settings.iterations, 1)
+    chart = style.figure(
+        traces,
+        axis(
+            "Draw" if run.settings.method == "bpmf" else "Iteration",
+            range=[0, last],
+            dtick=1 if last < 8 else None,
+        ),
+        axis("Error (RMSE)", range=style.error_range(train + holdout, mean_only)),
+        hovermode="x unified",
+        showlegend=True,
+    )
+    style.add_levels(chart, mean_only, biases_only, run.data.about.noise_floor)
+    if run.diverged:
+        top = chart["layout"]["yaxis"]["range"][1]
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers+text",
+                "meta": "end",
+                "showlegend": False,
+                "x": [x[-1], x[-1] + 1],
+                "y": [train[-1], 0.97 * top],
+                "hoverinfo": "skip",
+                "text": ["", "  off the chart: diverged"],
+                "textposition": "middle right",
+                "line": {"color": "#e0483e", "width": 4},
+                "marker": {"symbol": "triangle-up", "size": [0, 18], "opacity": 1},
+            }
+        )
+    return chart
+
+
+def comparison(runs: Mapping[str, Sequence[Score]], along: str, current: Run) -> Figure:
+    """A colour for each run: solid for holdout, dashed for train. `along` is iteration or seconds."""
+    traces, errors = [], []
+    for colour, (name, scores) in zip(style.CATEGORIES, runs.items(), strict=False):
+        x, train, holdout = _pair(scores, along)
+        errors += train + holdout
+        label = style.text(name)
+        dashed = {**style.TRAIN_LINE, "color": colour, "width": 1.5}
+        traces += [
+            line(label, x, holdout, {"color": colour, "width": 3}, legendgroup=label),
+            line(f"{label} (train)", x, train, dashed, legendgroup=label, showlegend=False),
+        ]
+    mean_only, biases_only = current.split.baseline_errors
+    chart = style.figure(
+        traces,
+        axis(along.capitalize(), rangemode="tozero"),
+        axis("RMSE (train is dashed)", range=style.error_range(errors, mean_only)),
+        showlegend=True,
+    )
+    style.add_levels(chart, mean_only, biases_only, current.data.about.noise_floor)
+    return chart

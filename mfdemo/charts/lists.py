@@ -1,0 +1,109 @@
+"""Charts about recommendations: their quality, and the taste map."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from mfdemo.analysis.evidence import Quality
+from mfdemo.analysis.ranking import order_label
+from mfdemo.charts import style
+from mfdemo.charts.style import Figure, Part, axis, note, numbers
+from mfdemo.data.dataset import Data
+from mfdemo.engine.arrays import Floats, Ints
+
+MEASURES = {
+    "hit_rate": "Listeners with a hit",
+    "recall": "Recall@10",
+    "ndcg": "NDCG@10",
+    "coverage": "Catalogue coverage",
+}
+_ORDER_COLOURS = {
+    "expected": style.ACCENT,
+    "predicted": "#d6479b",
+    "chance": style.GOOD,
+    "popular": style.GREY,
+}
+
+
+def evidence(quality: Mapping[str, Quality], data: Data) -> Figure:
+    traces = [
+        {
+            "type": "bar",
+            "name": order_label(order, data),
+            "x": list(MEASURES.values()),
+            "y": numbers([getattr(found, measure) for measure in MEASURES]),
+            "marker": {"color": _ORDER_COLOURS[order]},
+            "texttemplate": "%{y:.0%}",
+            "textposition": "outside",
+            "cliponaxis": False,
+            "hovertemplate": "%{y:.3f}",
+        }
+        for order, found in quality.items()
+    ]
+    return style.figure(traces, {"type": "category"}, axis("Higher is better", tickformat=".0%"))
+
+
+def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: Data) -> Figure:
+    def dots(items: Ints, name: str, marker: Part, **more: object) -> Part:
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "marker": marker,
+            "x": numbers(points[items, 0]),
+            "y": numbers(points[items, 1]),
+            "text": [style.text(label) for label in data.names.take(items).tolist()],
+            "customdata": [{"item": item} for item in items.tolist()],
+            "hovertemplate": "%{text}<extra></extra>",
+            **more,
+        }
+
+    traces, labels = [], []
+    if data.genres is None:
+        traces.append(
+            dots(shown, "", {"size": 6, "color": style.GREY, "opacity": 0.4}, showlegend=False)
+        )
+    else:
+        genres = data.genres.to_numpy()[shown]
+        taken: list[Floats] = []
+        for colour, genre in zip(style.CATEGORIES, sorted(set(genres)), strict=False):
+            items = shown[genres == genre]
+            traces.append(
+                dots(
+                    items,
+                    genre,
+                    {"size": 7, "color": colour, "opacity": 0.5},
+                    showlegend=False,
+                    hovertemplate="%{text}",
+                )
+            )
+            middle = np.median(points[items], axis=0)
+            while any((np.abs(middle - other) < (0.24, 0.085)).all() for other in taken):
+                middle[1] -= 0.03
+            taken.append(middle)
+            labels.append(
+                note(
+                    f"<b>{genre}</b>",
+                    *middle.tolist(),
+                    xref="x",
+                    yref="y",
+                    font={"color": colour},
+                    name="plate",
+                )
+            )
+    ring = {"symbol": "circle-open", "size": 12, "color": style.TRAIN, "line": {"width": 2}}
+    star = {
+        "symbol": "star",
+        "size": 15,
+        "color": style.HOLDOUT,
+        "line": {"width": 1, "color": "white"},
+    }
+    traces += [
+        dots(played, data.words.verb.capitalize(), ring),
+        dots(suggested, "Recommended", star),
+    ]
+    x, y = (
+        axis(f"{which} taste axis", range=[-1.1, 1.1], showticklabels=False, showgrid=False)
+        for which in ("First", "Second")
+    )
+    return style.figure(traces, x, y, annotations=labels, hovermode="closest", showlegend=True)

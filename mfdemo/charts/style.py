@@ -1,0 +1,138 @@
+"""One look for every chart. The colours read on both themes, and with colour blindness."""
+
+import html
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+Figure = dict[str, Any]
+Part = dict[str, Any]
+
+TRAIN, HOLDOUT, ACCENT, GOOD, GREY = "#2f83dc", "#e8710a", "#8b6cf0", "#12a07a", "#858b98"
+TRAIN_LINE = {"color": TRAIN, "width": 3, "dash": "7px,4px"}
+HOLDOUT_LINE = {"color": HOLDOUT, "width": 3.5}
+LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
+# fmt: off
+CATEGORIES = (
+    "#e8710a", "#2f83dc", "#12a07a", "#d6479b", "#8b6cf0", "#c79a00", "#1aa7c4", "#e0483e",
+    "#6f9e1e", "#a9714b", "#5f7fa8", "#c063d6", "#3f9e8f", "#d98577", "#8f8f2e", "#6a6fe0",
+    "#cf5f1f", "#4fa3f0", "#b85c7a", "#4fae4f",
+)
+# fmt: on
+
+
+def tint(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def text(users_text: str, most: int = 60) -> str:
+    """Plotly reads tags and links in text, and does not decode &quot;."""
+    shortened = users_text if len(users_text) <= most else users_text[: most - 1] + "…"
+    return html.escape(shortened, quote=False)
+
+
+def numbers(values: Iterable[Any]) -> list[float | None]:
+    """Short, JSON-safe numbers; a gap where there is none."""
+    return [
+        float(f"{x:.5g}") if math.isfinite(x) else None for x in np.asarray(values, float).tolist()
+    ]
+
+
+def axis(title: str, **more: Any) -> Part:
+    return {"title": {"text": title}, **more}
+
+
+def figure(traces: list[Part], x: Part, y: Part, **layout: Any) -> Figure:
+    return {
+        "data": traces,
+        "layout": {
+            "xaxis": x,
+            "yaxis": y,
+            "legend": LEGEND,
+            "shapes": [],
+            "annotations": [],
+            **layout,
+        },
+    }
+
+
+def line(name: str, x: Iterable[Any], y: Iterable[Any], style: Part, **more: Any) -> Part:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": numbers(x),
+        "y": numbers(y),
+        "line": style,
+        "hovertemplate": "%{y:.3f}",
+        **more,
+    }
+
+
+def best_marker(x: Iterable[float], y: Iterable[float], label: str, **more: Any) -> Part:
+    return {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": numbers(x),
+        "y": numbers(y),
+        "text": [label],
+        "textposition": "top center",
+        "showlegend": False,
+        "hoverinfo": "skip",
+        "cliponaxis": False,
+        "marker": {"symbol": "circle-open", "size": 17, "color": HOLDOUT, "line": {"width": 3}},
+        **more,
+    }
+
+
+def note(words: str, x: float, y: float, **more: Any) -> Part:
+    """A label placed in fractions of the plot, unless `more` says otherwise."""
+    return {
+        "text": words,
+        "x": x,
+        "y": y,
+        "xref": "x domain",
+        "yref": "y domain",
+        "showarrow": False,
+        "font": {"color": GREY},
+        **more,
+    }
+
+
+def add_levels(chart: Figure, mean_only: float, biases_only: float, floor: float | None) -> None:
+    """The baselines and the noise floor, labelled in the right margin without overlapping."""
+    levels = {"mean only": mean_only, "biases only": biases_only, "noise floor": floor}
+    shown = sorted((y, name) for name, y in levels.items() if y is not None and math.isfinite(y))
+    layout = chart["layout"]
+    low, high = layout["yaxis"]["range"]
+    label_y = -math.inf
+    for y, name in shown:
+        colour = GOOD if name == "noise floor" else GREY
+        layout["shapes"].append(
+            {
+                "type": "line",
+                "xref": "x domain",
+                "x0": 0,
+                "x1": 1,
+                "y0": y,
+                "y1": y,
+                "layer": "below",
+                "line": {"color": colour, "width": 1.5, "dash": "dot"},
+            }
+        )
+        label_y = max(y, label_y + 0.05 * (high - low))
+        layout["annotations"].append(
+            note(name, 1, label_y, yref="y", xanchor="left", xshift=9, font={"color": colour})
+        )
+    layout["meta"] = {"right": 6.2}  # room for the labels, in units of the font size
+
+
+def error_range(errors: Iterable[float], mean_only: float) -> list[float]:
+    """From zero to just above the mean's error, so that runs share a scale unless one is far off."""
+    highest = max((error for error in errors if math.isfinite(error)), default=1.0)
+    if not mean_only > 0:
+        return [0, 1.1 * highest or 1]
+    return [0, max(1.15 * mean_only, min(1.06 * highest, 3 * mean_only))]

@@ -1,0 +1,1 @@
+"""What a visitor takes away: a report, tables and a snippet."""

@@ -1,0 +1,81 @@
+"""The page's own components.
+
+`st.plotly_chart` rebuilds its chart on every update, which blanks a frame and drops hover and
+zoom. These mount once and call `Plotly.react`.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from time import monotonic
+from typing import Any
+
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+from mfdemo.charts.style import Figure
+from mfdemo.web import asset, plotly_folder
+
+_PARTS = {
+    "chart": ('<div class="mf-root mf-chart" role="img"></div>', "plot.js", "mount.js", "chart.js"),
+    "player": (asset("player.html"), "plot.js", "mount.js", "player.js"),
+    "toplist": (
+        '<div class="mf-root mf-top"><div class="mf-list-head"><span></span><span></span></div>'
+        '<ol class="mf-list"></ol></div>',
+        "mount.js",
+        "toplist.js",
+    ),
+    "pulse": ("<span></span>", "pulse.js"),
+}
+
+
+@cache
+def _component(name: str, runtime: object) -> Callable[..., Any]:
+    html, *scripts = _PARTS[name]
+    js = "\n".join(map(asset, scripts))
+    return st.components.v2.component(f"mfdemo_{name}", html=html, js=js, isolate_styles=False)
+
+
+@cache
+def _plotly_url(runtime: object) -> str:
+    # Declaring a folder as a component is how Streamlit serves files from another package.
+    served = declare_component("plotly", path=plotly_folder())
+    return f"component/{served.name}/plotly.min.js?v={version('plotly')}"
+
+
+def mount(name: str, key: str, data: Any, **callbacks: Callable[[], object]) -> None:
+    _component(name, st.runtime.get_instance())(key=key, data=data, **callbacks)
+
+
+def plotly_url() -> str:
+    return _plotly_url(st.runtime.get_instance())
+
+
+def chart(
+    figure: Figure,
+    key: str,
+    label: str,
+    above: float = 12.5,
+    share: float = 1,
+    on_click: Callable[[dict[str, Any]], object] | None = None,
+) -> None:
+    """Fill `share` of the window's height, once `above` rem are left for everything else."""
+
+    def clicked() -> None:
+        if on_click and isinstance(point := st.session_state[key].clicked, dict):
+            on_click(point)
+
+    data = {
+        "figure": figure,
+        "label": label,
+        "height": f"calc((100vh - {above}rem) * {share})",
+        "clickable": on_click is not None,
+        "view": str(figure["layout"]["xaxis"].get("range")),
+        "plotly": plotly_url(),
+    }
+    mount("chart", key, data, on_clicked_change=clicked)
+
+
+def pulse() -> None:
+    """Have the browser ask for another run of the script."""
+    mount("pulse", "pulse", monotonic(), on_more_change=lambda: None)

@@ -1,0 +1,87 @@
+"""The state that lives in the URL. Pure functions: no Streamlit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from mfdemo.analysis.ranking import ORDERS
+from mfdemo.data.laboratory import Laboratory
+from mfdemo.engine.settings import DEFAULTS, SPECS, Settings, Spec, specs_of
+
+BUILT_IN = ("simulated", "lastfm", "lab")
+_ALWAYS = ("algorithm", "k", "lam", "eta", "iterations", "seed")
+_SETTINGS = {name: spec for name, spec in SPECS.items() if name != "fold"}
+_LAB = {f"lab_{name}": spec for name, spec in specs_of(Laboratory).items()}
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
+
+
+@dataclass
+class Link:
+    settings: Settings = DEFAULTS
+    source: str = BUILT_IN[0]  # or "upload", which no link can name
+    lab: Laboratory = field(default_factory=Laboratory)
+    listener: str | None = None
+    order: str | None = None
+    view: str | None = None
+
+
+def write(link: Link) -> dict[str, str]:
+    query: dict[str, Any] = {"view": link.view}
+    if link.source in BUILT_IN:
+        query["data"] = link.source
+    for name in _SETTINGS:
+        value = getattr(link.settings, name)
+        if name in _ALWAYS or value != getattr(DEFAULTS, name):
+            query[name] = value
+    if link.source == "lab":
+        query |= {key: getattr(link.lab, key.removeprefix("lab_")) for key in _LAB}
+    query["order"] = link.order
+    if link.source in BUILT_IN:
+        query["listener"] = link.listener
+    return {key: _text(value) for key, value in query.items() if value is not None}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def read(query: Mapping[str, str]) -> tuple[Link, list[str]]:
+    """The link's state, and a sentence for each value that fell back to its default."""
+    complaints = []
+
+    def accept(key: str, spec: Spec, default: Any) -> Any:
+        try:
+            return _value(key, spec, query[key]) if key in query else default
+        except ValueError:
+            used = "the default" if default is None else f"the default, {_text(default)},"
+            complaints.append(
+                f"The link's {key} = “{query[key][:30]}” is not allowed, so {used} is used."
+            )
+            return default
+
+    def one_of(options: tuple[str, ...]) -> Spec:
+        return Spec("", "", str, choices=dict.fromkeys(options, ""))
+
+    plain = Laboratory()
+    settings = Settings(
+        **{name: accept(name, spec, getattr(DEFAULTS, name)) for name, spec in _SETTINGS.items()}
+    )
+    lab = Laboratory(
+        **{key[4:]: accept(key, spec, getattr(plain, key[4:])) for key, spec in _LAB.items()}
+    )
+    source, order = (
+        accept("data", one_of(BUILT_IN), BUILT_IN[0]),
+        accept("order", one_of(ORDERS[:2]), None),
+    )
+    return Link(settings, source, lab, query.get("listener"), order, query.get("view")), complaints
+
+
+def _value(name: str, spec: Spec, text: str) -> Any:
+    value = spec.check(name, _FLAGS.get(text.lower()) if spec.type is bool else spec.type(text))
+    # Whatever sets the amount of work, or of data, stays within the sliders' range.
+    bounded = spec.ladder and (spec.type is int or name in ("holdout", "test"))
+    if bounded and not spec.ladder[0] <= value <= spec.ladder[-1]:
+        raise ValueError(name)
+    return value

@@ -1,0 +1,88 @@
+"""What the data looks like, and where it comes from."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mfdemo.charts import diagnostics as charts
+from mfdemo.data.laboratory import Laboratory
+from mfdemo.engine.settings import specs_of
+from mfdemo.ui import components, widgets
+from mfdemo.ui.pages.own_data import own_data
+from mfdemo.ui.visit import Visit
+
+
+def page(visit: Visit) -> None:
+    widgets.views(
+        visit,
+        {
+            "overview": ("This data", _overview),
+            "own": ("Bring your own", own_data),
+            "lab": ("Laboratory", _laboratory),
+        },
+    )
+
+
+def _overview(visit: Visit, above: float = 20.5) -> None:
+    data = visit.data
+    widgets.lead(f"{data.about.title}. {data.about.source}")
+    figures = {
+        "Listeners": f"{len(data.listeners):,}",
+        f"{data.words.item.capitalize()}s": f"{len(data.items):,}",
+        "Play counts" if data.kind == "plays" else "Ratings": f"{len(data):,}",
+        "Cells filled": f"{100 * data.density:.3g}%",
+    }
+    for column, (label, value) in zip(st.columns(4), figures.items(), strict=True):
+        column.metric(label, value)
+    tail, spread = visit.remember(
+        "overview",
+        data.digest,
+        lambda: (
+            charts.long_tail(data.pairs.item_counts, data.words.item),
+            charts.value_spread(data),
+        ),
+    )
+    left, right = st.columns(2)
+    with left:
+        widgets.title("The long tail")
+        components.chart(tail, "tail", "Listeners for each item", above)
+    with right:
+        widgets.title("The spread of values")
+        components.chart(spread, "spread", "Histogram of values", above)
+
+
+def _change_lab(visit: Visit, name: str, value: Any) -> None:
+    visit.lab = replace(visit.lab, **{name: value})
+    visit.use_source("lab")
+
+
+def _laboratory(visit: Visit) -> None:
+    specs = specs_of(Laboratory)
+    for column, (name, spec) in zip(
+        st.columns(len(specs), gap="medium"), specs.items(), strict=True
+    ):
+        with column:
+            widgets.control(
+                name,
+                spec,
+                getattr(visit.lab, name),
+                partial(_change_lab, visit, name),
+                f"lab_{name}",
+            )
+    if visit.source != "lab":
+        widgets.lead(
+            "A simulated table whose true rank and noise you choose, so you can see whether a model finds them."
+        )
+        st.button(
+            "Use the laboratory data", type="primary", on_click=visit.use_source, args=("lab",)
+        )
+        return
+    _overview(visit, 26.5)
+    st.page_link(
+        visit.pages["tune"],
+        label="See the k curve turn at the true rank",
+        icon=":material/arrow_forward:",
+        query_params={"view": "k"},
+    )

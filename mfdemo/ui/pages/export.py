@@ -1,0 +1,75 @@
+"""The report, the tables and the code."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from mfdemo.analysis.run import Run
+from mfdemo.export import tables
+from mfdemo.export.report import report
+from mfdemo.export.snippet import snippet
+from mfdemo.ui import memory, widgets
+from mfdemo.ui.visit import Visit
+
+
+def loading_code(visit: Visit) -> str:
+    if visit.source == "lastfm":
+        return "from mfdemo.data import lastfm\n\nlastfm.download()  # for non-commercial use\ndata = lastfm.load()"
+    if visit.source == "lab":
+        arguments = ", ".join(f"{name}={value!r}" for name, value in asdict(visit.lab).items())
+        return f"from mfdemo.data.laboratory import Laboratory\n\ndata = Laboratory({arguments}).simulate()"
+    if visit.source == "upload":
+        return f"\n{memory.private().upload.code}"
+    return "\ndata = mfdemo.load()"
+
+
+@widgets.with_run
+def page(visit: Visit, run: Run) -> None:
+    listener, order = visit.listener_number, visit.list_order
+    code = snippet(run, loading_code(visit), listener, order)
+    offers = (
+        (
+            "Report",
+            "The verdict, charts, lists and settings in one file that opens offline and prints.",
+            "mfdemo-report.html",
+            "text/html",
+            lambda: report(run, listener, order, code),
+        ),
+        (
+            "History",
+            "Train error, holdout error and the objective at every step, as CSV.",
+            "mfdemo-history.csv",
+            "text/csv",
+            lambda: tables.as_csv(run.history),
+        ),
+        (
+            "Lists",
+            "The top ten for every listener in this data, as CSV.",
+            "mfdemo-lists.csv",
+            "text/csv",
+            lambda: tables.as_csv(tables.all_lists(run, order)),
+        ),
+    )
+    for column, (name, about, file, kind, make) in zip(
+        st.columns(3, border=True), offers, strict=True
+    ):
+        with column:
+            widgets.title(name)
+            st.caption(about)
+            st.download_button(
+                f"Download the {name.lower()}",
+                make,
+                file,
+                kind,
+                icon=":material/download:",
+                on_click="ignore",
+                type="primary" if name == "Report" else "secondary",
+            )
+    widgets.title("The listener in the report")
+    widgets.listener_picker(visit)
+    widgets.title("The same run in Python")
+    st.code(code, wrap_lines=True)
+    if visit.source != "upload":
+        st.caption(
+            "The address of any page is a link to this run: it gives the same numbers in any browser."
+        )

@@ -1,0 +1,223 @@
+"""Dropping files, and seeing and changing how they were read."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mfdemo.data.dataset import DataError
+from mfdemo.data.reading import limits
+from mfdemo.data.reading.guess import FORMS, WIDE, Layout
+from mfdemo.data.template import TEMPLATE
+from mfdemo.data.upload import Upload
+from mfdemo.ui import memory, uploads, widgets
+from mfdemo.ui.visit import Visit
+from mfdemo.web import markup
+
+_NONE = -1
+_YES_NO = {True: "Yes", False: "No"}
+
+
+def own_data(visit: Visit) -> None:
+    private = memory.private()
+    shown: Upload | None = private.draft or private.upload
+    uploads.drop_zone("Files", "data", partial(_take, visit), label_visibility="collapsed")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            f"CSV, TSV, XLSX, Parquet, a Google Form or listening exports, zipped or not. Up to "
+            f"{limits.PAIRS // 10**6} million pairs. Files stay in memory, for you alone, until you leave."
+        )
+        if shown:
+            st.toggle("Add to these files", key="append")
+        st.download_button(
+            "Template",
+            TEMPLATE,
+            "class-survey.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    uploads.show_problem("data")
+    if shown is None:
+        return
+    if shown.problem:
+        widgets.notice(f"{shown.problem} Your current data and runs are unchanged.", "error")
+    else:
+        _summary(visit, shown)
+    _layout_editor(visit, shown)
+    if shown.whole:
+        _core_filter(visit, shown)
+
+
+def _take(visit: Visit, files: list[uploads.File]) -> None:
+    private = memory.private()
+    earlier: Upload | None = private.draft or private.upload
+    upload = Upload.of(files)
+    if earlier and (st.session_state.get("append") or upload.only_names):
+        upload = earlier.plus(upload)
+    _adopt(visit, upload)
+
+
+def _adopt(visit: Visit, upload: Upload) -> None:
+    """Train on an upload that reads. Keep one that doesn't aside, so that it can be put right."""
+    private = memory.private()
+    st.session_state.pop("problem_data", None)
+    if upload.problem:
+        private.draft = upload
+    else:
+        private.upload, private.draft = upload, None
+        visit.use_source("upload")
+
+
+def _summary(visit: Visit, upload: Upload) -> None:
+    data = upload.data
+    rule = "plays added up" if data.kind == "plays" else "the later rating kept"
+    merged = (
+        f"{data.merged:,} repeated row{'s' * (data.merged != 1)} merged ({rule})."
+        if data.merged
+        else "No rows merged."
+    )
+    skipped = " ".join(data.notes[:6]) + f" And {len(data.notes) - 6} more notes." * (
+        len(data.notes) > 6
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.notice(
+            f"Read {data.summary}. {merged} {skipped or 'No rows skipped.'}",
+            "warning" if data.notes else "good",
+        )
+        if visit.source != "upload":
+            st.button("Use this data", on_click=visit.use_source, args=("upload",))
+        elif len(data.listeners) > 1:
+            st.page_link(visit.pages["train"], label="Train on it", icon=":material/arrow_forward:")
+    if len(data.listeners) == 1:
+        widgets.notice(
+            "This is one person. To get their list, use Recommend → Add yourself; to train, add more people's files."
+        )
+
+
+def _layout_editor(visit: Visit, upload: Upload) -> None:
+    if not upload.layouts:
+        return
+    index = 0
+    if len(upload.grids) > 1:
+        unclear = next((n for n, layout in enumerate(upload.layouts) if layout.question), 0)
+        labels = [f"{n + 1}. {grid.file}" for n, grid in enumerate(upload.grids)]
+        index = labels.index(
+            st.selectbox("How each file was read", labels, unclear, key=f"file_{id(upload.grids)}")
+        )
+    layout, prefix = upload.layouts[index], f"read_{id(upload.grids)}_{index}"
+
+    def write(name: str, value: Any) -> None:
+        private = memory.private()
+        _adopt(
+            visit,
+            (private.draft or private.upload).choose(
+                index, name, None if value == _NONE else value
+            ),
+        )
+
+    def pick(label: str, name: str, options: Mapping[Any, str], value: Any) -> None:
+        st.selectbox(
+            label,
+            list(options),
+            format_func=options.__getitem__,
+            filter_mode=None,
+            **widgets.bound(
+                f"{prefix}_{name}", _NONE if value is None else value, partial(write, name)
+            ),
+        )
+
+    with st.grid(4, min_column_width=180):
+        pick("Layout", "form", FORMS, layout.form)
+        _column_pickers(layout, pick)
+        if layout.form == "history":
+            st.text_input(
+                "Whose history",
+                **widgets.bound(f"{prefix}_person", layout.person, partial(write, "person")),
+            )
+        if layout.form in ("pairs", *WIDE):
+            if layout.form in WIDE or layout.value is not None:
+                kinds: dict[Any, str] = {"plays": "Plays", "ratings": "Ratings"}
+                pick(
+                    "The values are",
+                    "kind",
+                    kinds if layout.kind else {_NONE: "Decide for me", **kinds},
+                    layout.kind,
+                )
+                pick(
+                    "Decimal mark",
+                    "decimal",
+                    {_NONE: "Decide for me", ".": "Point: 1.5", ",": "Comma: 1,5"},
+                    layout.decimal,
+                )
+            if layout.form in WIDE:
+                pick("0 means not heard", "zero_is_blank", _YES_NO, bool(layout.zero_is_blank))
+            pick("Skip rows with bad values", "skip_bad_rows", _YES_NO, layout.skip_bad_rows)
+        if upload.grids[index].names is None:
+            pick("Has a header row", "header", _YES_NO, layout.header)
+    if not upload.problem:
+        # The preview shows what was read, never the file's own rows, which may hold personal data.
+        data = upload.data
+        rows = zip(
+            data.listeners.take(data.pair_listeners[:3]),
+            data.names.take(data.pair_items[:3]),
+            (f"{v:g}" for v in data.values[:3]),
+            strict=True,
+        )
+        st.html(
+            markup.table(
+                ["Listener", data.words.item.capitalize(), data.words.value.capitalize()], rows
+            )
+        )
+
+
+def _column_pickers(layout: Layout, pick: Callable[..., None]) -> None:
+    roles = {
+        "pairs": {"listener": "Listener column", "item": "Item column", "value": "Value column"},
+        "listeners_as_rows": {"listener": "Listener column"},
+        "items_as_rows": {"item": "Item column"},
+        "history": {"item": "Artist column"},
+        "names": {"item": "Id column", "value": "Name column"},
+    }.get(layout.form, {})
+    for role, label in roles.items():
+        column = getattr(layout, role)
+        options: dict[Any, str] = dict(enumerate(layout.columns[:200]))
+        if role == "value" and layout.form == "pairs" and "value" in layout.question:
+            options, column = {"ask": "Choose…", **options, _NONE: "None: one play per row"}, "ask"
+        elif role == "value" and layout.form == "pairs":
+            options[_NONE] = "None: one play per row"
+        elif column is None or layout.survey:
+            options[_NONE] = "Number the rows" if layout.survey else "Choose…"
+        pick(label, role, options, column)
+
+
+def _core_filter(visit: Visit, upload: Upload) -> None:
+    whole = upload.whole
+    assert whole is not None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        core = tuple(
+            int(
+                st.number_input(
+                    label, 1, 1000, least, width=190, key=f"core_{id(upload.grids)}_{side}"
+                )
+            )
+            for side, (label, least) in enumerate(
+                zip(
+                    ("Fewest pairs per listener", f"Fewest pairs per {whole.words.item}"),
+                    upload.core,
+                    strict=True,
+                )
+            )
+        )
+        try:
+            kept = memory.remember("core", (whole, core), lambda: whole.core(*core), shared=False)
+        except DataError as error:
+            widgets.notice(str(error), "warning")
+            return
+        widgets.notice(f"Keeps {kept.summary} ({len(kept) / len(whole):.0%}).")
+        st.button(
+            "Apply filter",
+            disabled=core == upload.core,
+            on_click=lambda: _adopt(visit, memory.private().upload.filtered(core)),
+        )

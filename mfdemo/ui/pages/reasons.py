@@ -1,0 +1,114 @@
+"""A list with its reasons, for a known listener or for the visitor."""
+
+from collections import Counter
+
+import streamlit as st
+
+from mfdemo.analysis import newcomer
+from mfdemo.analysis.ranking import Audience
+from mfdemo.analysis.reasons import reasons
+from mfdemo.analysis.run import Run, nothing_left
+from mfdemo.analysis.taste_map import best_known
+from mfdemo.data.dataset import Data, DataError
+from mfdemo.data.reading import combine
+from mfdemo.ui import memory, uploads, widgets
+from mfdemo.ui.visit import Visit
+from mfdemo.web import markup
+
+
+def explain(run: Run, audience: Audience, listener: int, order: str) -> None:
+    data, top = run.data, audience.top(listener, order)
+    if not len(top.items):
+        widgets.notice(nothing_left(data))
+        return
+    why = reasons(audience, run.settings, listener, top.items, order)
+    st.html(markup.explained_list(top, why, data))
+    how = {
+        "expected": "The order is how likely × how much.",
+        "predicted": "The order is how much, alone.",
+        "chance": "Every value is the same, so the order is how likely, alone.",
+    }[order]
+    if why.explains == order:
+        source = "Each score splits exactly over the listener's history, and the two largest parts are named."
+    else:
+        source = "This model's vectors have no exact split, so the reasons shown are those for how likely."
+    st.caption(f"{how} {source}")
+
+
+def item_labels(visit: Visit) -> dict[str, int]:
+    """A distinct label for each of the best-known items, most popular first."""
+    data = visit.data
+
+    def label_items() -> dict[str, int]:
+        items = best_known(data.pairs.item_counts, widgets.MOST_OPTIONS).tolist()
+        names = data.names.take(items).tolist()
+        uses = Counter(names)
+        return {
+            name if uses[name] == 1 else f"{name} ({data.items[item]})": item
+            for name, item in zip(names, items, strict=True)
+        }
+
+    return visit.remember("items", data.digest, label_items)
+
+
+@widgets.with_run
+def add_yourself(visit: Visit, run: Run) -> None:
+    data, labels = run.data, item_labels(visit)
+    ask = "I play" if data.kind == "plays" else "I like"
+    picks: dict[int, float] = {}
+    *places, own = st.columns([3, 3, 3, 2], vertical_alignment="bottom")
+    for place, level in zip(places, newcomer.LEVELS[data.kind], strict=True):
+        chosen = place.multiselect(
+            f"{ask} these {level}",
+            list(labels),
+            key=f"picks_{level}_{data.digest[:8]}",
+            placeholder=f"Choose {data.words.item}s",
+            persist_state="session",
+            filter_mode="contains",
+        )
+        if chosen:
+            picks = (
+                dict.fromkeys((labels[label] for label in chosen), newcomer.amount_of(level, run))
+                | picks
+            )
+    with own.popover("Use my history", width="stretch"):
+        uploads.drop_zone("Your Spotify, Last.fm or ListenBrainz export", "history", _read_history)
+    uploads.show_problem("history")
+    picks = _from_history(data) | picks
+
+    audience = newcomer.fold_in(run, picks)
+    if picks:
+        explain(run, audience, 0, visit.list_order)
+    else:
+        widgets.notice(
+            f"Nothing is picked yet, so this is the most popular list. Pick a few {data.words.item}s to get your own."
+        )
+        st.html(markup.short_list(audience.top(0, "popular"), data))
+
+
+def _read_history(files: list[uploads.File]) -> None:
+    grids = combine.open_files(files)
+    layouts = combine.layouts_of(grids, [{"person": "You"}] * len(grids))
+    history = combine.combine(grids, layouts).data
+    if len(history.listeners) > 1:
+        raise DataError(
+            f"{files[0].name} holds several listeners. Drop it on the Data page to train on it."
+        )
+    memory.private().history = history
+
+
+def _from_history(data: Data) -> dict[int, float]:
+    private = memory.private()
+    history = private.history
+    if history is None:
+        return {}
+    match = memory.remember(
+        "match", (history, data.digest), lambda: newcomer.match_history(history, data), shared=False
+    )
+    total, missed = len(history.items), match.unmatched
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.notice(f"{total - len(missed):,} of your {total:,} artists are in this data.")
+        with st.popover(f"{len(missed):,} not matched"):
+            st.text("\n".join([*history.notes, *missed[:500]]) or "Every artist matched.")
+        st.button("Forget my history", on_click=lambda: setattr(memory.private(), "history", None))
+    return match.picks

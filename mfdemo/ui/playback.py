@@ -1,0 +1,104 @@
+"""What the browser needs to play a run: its curve, and each step's verdict and list."""
+
+from collections.abc import Iterator
+from time import perf_counter
+from typing import Any
+
+from mfdemo.analysis.jobs import Recording
+from mfdemo.analysis.ranking import Audience, order_label
+from mfdemo.analysis.run import Run, nothing_left
+from mfdemo.analysis.verdict import Verdict, verdict
+from mfdemo.charts.curves import learning_curve
+from mfdemo.engine.model import Model
+from mfdemo.engine.training import Score
+from mfdemo.web import markup
+
+
+def _words(found: Verdict) -> tuple[str, str, str]:
+    return found.kind, found.headline, found.rest
+
+
+class Steps:
+    """The player's data, extended as the run grows."""
+
+    def __init__(self) -> None:
+        self.steps: list[dict[str, Any]] = []
+
+    def payload(self, run: Run, done: bool, previous: tuple[Score, ...]) -> dict[str, Any]:
+        for position in range(len(self.steps), len(run.scores)):
+            best = self.steps[-1]["best"] if self.steps else 0
+            if run.scores[position].holdout_rmse < run.scores[best].holdout_rmse:
+                best = position
+            self.steps.append(
+                {
+                    "iteration": run.scores[position].iteration,
+                    "best": best,
+                    "verdict": _words(verdict(run, position)),
+                }
+            )
+        settings, ending = run.settings, ""
+        if run.diverged:
+            ending = f"Diverged at step {len(run.scores)}"
+        elif settings.patience:
+            ending = f"Stopped at {run.scores[-1].iteration:g}, kept step {run.step.iteration:g}"
+        halves = 2 if settings.half_sweeps and settings.uses("half_sweeps") else 1
+        return {
+            "figure": learning_curve(run, previous),
+            "steps": self.steps,
+            "done": done,
+            "iterations": settings.iterations,
+            "planned": settings.iterations * halves,
+            "chosen": run.position,
+            "verdict": _words(verdict(run)),
+            "ending": ending,
+        }
+
+
+class Lists:
+    """One listener's top ten at every step. Steps whose models were let go are recomputed."""
+
+    def __init__(self, recording: Recording, listener: int, order: str) -> None:
+        self.recording, self.listener, self.order = recording, listener, order
+        self.lists: dict[int, list[tuple[int, str, bool]]] = {}
+        self._replay: Iterator[tuple[int, Model]] = recording.replay()
+
+    @property
+    def done(self) -> bool:
+        return self.recording.done and len(self.lists) == len(self.recording.run.scores)
+
+    def advance(self, seconds: float) -> None:
+        """Train on, noting each new step's list; then go back for any that are missing."""
+        deadline, recording = perf_counter() + seconds, self.recording
+        for position, model in recording.kept().items():
+            self._note(position, model)
+        while not recording.done and perf_counter() < deadline:
+            recording.advance(0)
+            self._note(*recording.newest)
+        while not self.done and perf_counter() < deadline:
+            self._note(*next(self._replay))
+
+    def _note(self, position: int, model: Model) -> None:
+        if position not in self.lists:
+            run = self.recording.run
+            top = Audience.of(run.data, run.split, model).top(self.listener, self.order)
+            scores = markup.score_texts(top, self.order, run.data)
+            self.lists[position] = list(
+                zip(top.items.tolist(), scores, top.hits.tolist(), strict=True)
+            )
+
+    def payload(self) -> dict[str, Any]:
+        run = self.recording.run
+        data, words = run.data, run.data.words
+        items = {entry[0] for entries in self.lists.values() for entry in entries}
+        sampled = run.settings.method == "bpmf"
+        return {
+            "lists": {str(position): entries for position, entries in self.lists.items()},
+            "items": {str(item): (data.names[item], markup.genre_of(item, data)) for item in items},
+            "listener": data.listeners[self.listener],
+            "hidden": len(run.audience.hits(self.listener)),
+            "heading": f"{words.value}, 90% interval"
+            if sampled
+            else order_label(self.order, data).lower(),
+            "hitMeans": f"A hit was held out: the listener really {words.verb} it, but the model never saw that.",
+            "empty": nothing_left(data),
+        }

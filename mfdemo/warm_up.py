@@ -1,0 +1,27 @@
+"""Getting a server ready, so that no visitor's slider waits for the compiler."""
+
+import gc
+from threading import Event, Lock
+
+import numpy as np
+
+from mfdemo.analysis.run import train
+from mfdemo.data.dataset import About, from_ids
+from mfdemo.engine.fast.cores import one_blas_thread
+
+ready = Event()
+_lock = Lock()
+
+
+def warm_up() -> None:
+    """Run every kernel once. Numba compiles them the first time, and later loads its cache."""
+    with _lock:
+        if ready.is_set():
+            return
+        one_blas_thread()  # never left, so it holds for the whole server
+        listeners, items = np.indices((4, 4)).reshape(2, -1).astype(str)
+        data = from_ids(listeners, items, np.arange(16), "plays", About())
+        for algorithm in ("als", "sgd", "bpmf"):
+            train(data, algorithm, k=2, iterations=1).recommend("0")
+        gc.freeze()  # later collections skip everything that start-up made
+        ready.set()

@@ -1,0 +1,26 @@
+// What the chart and the player share: one copy of Plotly, and one set-up for each element.
+const shared = (window.mfdemo ??= { positions: new Map(), speed: 1 });
+
+function loadPlotly(url) {
+  return (shared.plotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: url, onload: resolve });
+    script.onerror = () => { delete shared.plotly; reject(new Error("Plotly did not load")); };
+    document.head.append(script);
+  }));
+}
+
+// Streamlit calls a component again on every update. `build` runs only the first time.
+function mountOnce(component, build) {
+  const root = component.parentElement.querySelector(".mf-root");
+  root.mounted ??= build(root);
+  root.mounted.update(component);
+  return () => { root.mounted?.destroy(); delete root.mounted; };
+}
+
+function followSize(element, redraw) {
+  const observer = new ResizeObserver(() => element.layout && element.clientWidth && redraw());
+  observer.observe(element);
+  return () => { observer.disconnect(); window.Plotly?.purge(element); };
+}
+
+const sizeOf = (element) => ({ width: element.clientWidth, height: element.clientHeight });

@@ -1,0 +1,27 @@
+// Draws a figure in the colours and type size of the element that holds it.
+function draw(element, figure, extra = {}) {
+  const look = getComputedStyle(element);
+  const size = parseFloat(look.fontSize);
+  const paper = look.getPropertyValue("--st-background-color").trim() || "#fff";
+  const faint = "rgba(133,139,152,0.18)";
+  const axis = {
+    gridcolor: faint, linecolor: "rgba(133,139,152,0.6)", showline: true, zeroline: false,
+    automargin: true, title: { standoff: size * 0.5 },
+  };
+  const template = {
+    layout: {
+      font: { family: look.fontFamily, size, color: look.color },
+      paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
+      hoverlabel: { bgcolor: paper, bordercolor: faint, font: { color: look.color, size }, namelength: -1 },
+      modebar: { bgcolor: "rgba(0,0,0,0)", color: "#858b98", activecolor: look.color },
+      xaxis: axis, yaxis: axis,
+    },
+  };
+  const layout = structuredClone(figure.layout);
+  for (const note of layout.annotations ?? []) if (note.name === "plate") Object.assign(note, { bgcolor: paper, opacity: 0.85 });
+  const margin = { l: size * 3.8, r: size * (layout.meta?.right ?? 1), t: size * 2.3, b: size * 3.2 };
+  return Plotly.react(element, figure.data, { template, margin, ...layout, ...extra }, {
+    displaylogo: false, modeBarButtons: [["resetScale2d", "toImage"]], showTips: false,
+    doubleClick: "reset", staticPlot: Boolean(element.dataset.still),
+  });
+}
