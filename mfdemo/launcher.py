@@ -11,7 +11,8 @@ from mfdemo.paths import ROOT
 def streamlit_arguments(given: list[str] | None = None) -> list[str]:
     parser = argparse.ArgumentParser(
         prog="mfdemo",
-        description="Open the live recommender. Other flags, such as --server.port, go to Streamlit.",
+        description="Open the live recommender. Other flags, such as --server.port, go "
+        "to Streamlit.",
         allow_abbrev=False,
     )
     parser.add_argument(

@@ -51,7 +51,7 @@ def affordable_listeners(data: Data) -> int:
 def top_lists(audience: Audience, listeners: Ints, orders: Sequence[str]) -> dict[str, Ints]:
     """Each listener's top ten under each order, padded with −1."""
     items = len(audience.data.items)
-    lists = {
+    lists: dict[str, Ints] = {
         order: np.empty((len(listeners), min(LIST_LENGTH, items)), np.int32) for order in orders
     }
     block = max(_BLOCK_CELLS // items, _FEWEST_IN_BLOCK)

@@ -16,7 +16,7 @@ Point = dict[str, Any]
 
 SAMPLED_LISTENERS = 3000  # for the list quality at each point
 
-_LAMBDAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0)
+_LAMBDAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
 _VECTOR_LAMBDAS = (
     0.001,
     0.003,

@@ -52,17 +52,19 @@ def _search(data: Data, base: Settings, split: Split) -> Tuned:
         step = finish(data, base.but(k=k, lam=_LADDER[rung])).step
         return Tuned(k, _LADDER[rung], step.train_rmse, step.holdout_rmse)
 
-    rung, bests = _nearest(0.12 * float(split.train.values.std())), []
-    for k in _SMALL_KS if pairs < _SMALL else (base.k,):
+    def best_for(k: int) -> Tuned:
+        def error(rung: int) -> float:
+            return trial(k, rung).holdout_rmse
+
+        rung = _nearest(0.12 * float(split.train.values.std()))
         # Going down, ties count as downhill: a λ that is far too large sits on a plateau.
-        while rung > 0 and trial(k, rung - 1).holdout_rmse <= trial(k, rung).holdout_rmse:
+        while rung > 0 and error(rung - 1) <= error(rung):
             rung -= 1
-        while (
-            rung + 1 < len(_LADDER)
-            and trial(k, rung + 1).holdout_rmse < trial(k, rung).holdout_rmse - 1e-6
-        ):
+        while rung + 1 < len(_LADDER) and error(rung + 1) < error(rung) - 1e-6:
             rung += 1
-        bests.append(trial(k, rung))
+        return trial(k, rung)
+
+    bests = [best_for(k) for k in (_SMALL_KS if pairs < _SMALL else [base.k])]
     least = min(best.holdout_rmse for best in bests)
     return next((best for best in bests if best.holdout_rmse <= 1.005 * least), bests[0])
 

@@ -84,6 +84,10 @@ def _ratio(score: Score | Tuned) -> float:
     return score.holdout_rmse / max(score.train_rmse, 1e-9)
 
 
+def _too_few_factors(settings: Settings, reference: Tuned) -> bool:
+    return settings.k < 0.7 * reference.k
+
+
 def _diagnose(
     scores: tuple[Score, ...], reference: Tuned, settings: Settings
 ) -> tuple[str, float | None, str]:
@@ -92,7 +96,8 @@ def _diagnose(
     averaged = settings.method == "bpmf"  # single draws are noisy, but their average only improves
     if len(scores) == 1:
         return "learning", None, f"the factors are still random, so {error} is high"
-    climbed = now.holdout_rmse > _RISEN * best.holdout_rmse
+    width = _ratio(now) / _ratio(reference)
+    climbed = now.holdout_rmse > _RISEN * best.holdout_rmse and width > 1
     if climbed and now.train_rmse < best.train_rmse / _RISEN and not averaged:
         since = max(best.iteration, scores[1].iteration)
         return "overfitting", since, f"train error keeps falling while {error} has climbed"
@@ -101,15 +106,16 @@ def _diagnose(
 
     earlier = scores[max(len(scores) - 4, 0)]
     fall = (earlier.holdout_rmse / now.holdout_rmse - 1) / (now.iteration - earlier.iteration)
-    width = _ratio(now) / _ratio(reference)
     jumpy = (
         settings.method == "sgd"
         and len(scores) > 5
         and any(after.train_rmse > before.train_rmse for before, after in pairwise(scores[-6:]))
     )
-    if averaged or (fall > _FALLING and width < _WIDE and not jumpy):
+    if (averaged and not _too_few_factors(settings, reference)) or (
+        fall > _FALLING and width < _WIDE and not jumpy
+    ):
         return "learning", None, f"{error} is {'falling' if fall > 0 else 'not settled'}"
-    if width > 1:
+    if width > 1 and not averaged:
         since = next(s.iteration for s in scores[1:] if _ratio(s) > _ratio(reference))
         return "overfitting", since, f"{error} stays far above train error ({now.train_rmse:.3f})"
     return "underfitting", None, f"train error ({now.train_rmse:.3f}) and {error} are both high"
@@ -158,9 +164,9 @@ def _underfit_advice(run: Run, reference: Tuned, scores: tuple[Score, ...]) -> t
     """Name the likeliest cause first. With none to name, the run has not had long enough."""
     settings, penalty = run.settings, _penalty_against(run, reference)
     stepping = settings.method == "sgd"
-    if penalty > 2.5:
+    if penalty > 2.5 and settings.method != "bpmf":
         return "underfitting", _move_lambda(run, reference, up=False)
-    if settings.k < 0.7 * reference.k:
+    if _too_few_factors(settings, reference):
         return "underfitting", f"try k = {reference.k}"
     if stepping and settings.eta > 0.03:
         return "underfitting", "the steps are too large to settle, so lower η"

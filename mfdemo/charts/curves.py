@@ -75,7 +75,7 @@ def learning_curve(run: Run, previous: Sequence[Score] = ()) -> Figure:
 
 
 def comparison(runs: Mapping[str, Sequence[Score]], along: str, current: Run) -> Figure:
-    """A colour for each run: solid for holdout, dashed for train. `along` is iteration or seconds."""
+    """A colour for each run, along "iteration" or "seconds". Train is dashed."""
     traces, errors = [], []
     for colour, (name, scores) in zip(style.CATEGORIES, runs.items(), strict=False):
         x, train, holdout = _pair(scores, along)

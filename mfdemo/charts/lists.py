@@ -7,7 +7,7 @@ import numpy as np
 from mfdemo.analysis.evidence import Quality
 from mfdemo.analysis.ranking import order_label
 from mfdemo.charts import style
-from mfdemo.charts.style import Figure, Part, axis, note, numbers
+from mfdemo.charts.style import Figure, Part, axis, numbers
 from mfdemo.data.dataset import Data
 from mfdemo.engine.arrays import Floats, Ints
 
@@ -82,14 +82,17 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
                 middle[1] -= 0.03
             taken.append(middle)
             labels.append(
-                note(
-                    f"<b>{genre}</b>",
-                    *middle.tolist(),
-                    xref="x",
-                    yref="y",
-                    font={"color": colour},
-                    name="plate",
-                )
+                {
+                    "type": "scatter",
+                    "mode": "text",
+                    "x": [float(middle[0])],
+                    "y": [float(middle[1])],
+                    "text": [f"<b>{genre}</b>"],
+                    "textfont": {"color": colour},
+                    "meta": "halo",
+                    "showlegend": False,
+                    "hoverinfo": "skip",
+                }
             )
     ring = {"symbol": "circle-open", "size": 12, "color": style.TRAIN, "line": {"width": 2}}
     star = {
@@ -99,6 +102,7 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
         "line": {"width": 1, "color": "white"},
     }
     traces += [
+        *labels,
         dots(played, data.words.verb.capitalize(), ring),
         dots(suggested, "Recommended", star),
     ]
@@ -106,4 +110,4 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
         axis(f"{which} taste axis", range=[-1.1, 1.1], showticklabels=False, showgrid=False)
         for which in ("First", "Second")
     )
-    return style.figure(traces, x, y, annotations=labels, hovermode="closest", showlegend=True)
+    return style.figure(traces, x, y, hovermode="closest", showlegend=True)

@@ -20,7 +20,7 @@ def factorization(data: Data, split: Split, move: Move) -> Figure:
     (n, m), k, factors = split.pairs.shape, move.after.k, move.after
     R = np.full((n, m), np.nan)
     R[split.pairs.listeners, split.pairs.items] = split.pairs.values
-    u_left, right, top = m + 0.9, m + k + 1.2, -k - 0.3
+    u_left, right, top = m + 0.9, m + k + 1.2, -k - 1.0
     low, high = float(np.nanmin(R)), float(np.nanmax(R))
     traces = [
         _cells(R, 0, 0, _VALUES, low - 1, high + 1, "%{z:.3~g}"),
@@ -57,7 +57,7 @@ def factorization(data: Data, split: Split, move: Move) -> Figure:
         ("<b>R</b>: the ratings", (m - 1) / 2, -0.6, "center", "bottom"),
         (f"<b>U</b>{state[0]}", u_left + (k - 1) / 2, n - 0.4, "center", "top"),
         (f"<b>Vᵀ</b>{state[1]}", right - 0.7, top + (k - 1) / 2, "right", "middle"),
-        ("<b>U·Vᵀ</b>: the predictions", right + (m - 1) / 2, top - 0.6, "center", "bottom"),
+        ("<b>U·Vᵀ</b>: the predictions", right + (m - 1) / 2, -0.6, "center", "bottom"),
     ]
     names = [style.text(name) for name in data.names]
     plain: Part = {"showgrid": False, "showline": False, "fixedrange": True, "ticks": ""}
@@ -123,12 +123,11 @@ def _box(left: float, top: float, width: int, height: int, outline: Part) -> Par
 
 
 def objective_parts(moves: Sequence[Move], position: int) -> Figure:
-    seen = moves[: position + 1]
     traces = [
-        line(name, range(len(seen)), heights, {"color": colour, "width": 2}, stackgroup="J")
+        line(name, range(len(moves)), heights, {"color": colour, "width": 2}, stackgroup="J")
         for name, heights, colour in (
-            ("Penalty", [move.penalty for move in seen], style.ACCENT),
-            ("Fit", [move.fit for move in seen], style.TRAIN),
+            ("Penalty", [move.penalty for move in moves], style.ACCENT),
+            ("Fit", [move.fit for move in moves], style.TRAIN),
         )
     ]
     top = 1.05 * max(move.fit + move.penalty for move in moves)
@@ -137,4 +136,14 @@ def objective_parts(moves: Sequence[Move], position: int) -> Figure:
         axis("Step", range=[0, max(len(moves) - 1, 1)]),
         axis("Objective J", range=[0, top]),
         hovermode="x unified",
+        shapes=[
+            {
+                "type": "line",
+                "x0": position,
+                "x1": position,
+                "y0": 0,
+                "y1": top,
+                "line": {"color": style.HOLDOUT, "width": 3},
+            }
+        ],
     )

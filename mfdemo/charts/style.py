@@ -131,7 +131,7 @@ def add_levels(chart: Figure, mean_only: float, biases_only: float, floor: float
 
 
 def error_range(errors: Iterable[float], mean_only: float) -> list[float]:
-    """From zero to just above the mean's error, so that runs share a scale unless one is far off."""
+    """From zero to above the mean's error, so that runs share a scale unless one is far off."""
     highest = max((error for error in errors if math.isfinite(error)), default=1.0)
     if not mean_only > 0:
         return [0, 1.1 * highest or 1]

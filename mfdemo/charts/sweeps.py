@@ -95,9 +95,35 @@ def error_curve(
         _mark(chart, about.true_rank, "true rank", style.GOOD, 0.8)
     if len(points) == len(values) and (best := best_point(points)):
         label = f"best: {SYMBOLS[name]} = {best[name]:g}"
-        traces.append(style.best_marker([best[name]], [best["holdout_rmse"]], label))
+        _mark_best(chart, best[name], best["holdout_rmse"], label, style.HOLDOUT)
         _label_regions(chart, name, points, best)
     return chart
+
+
+def _mark_best(chart: Figure, x: float, y: float, label: str, colour: str) -> None:
+    marker = style.best_marker([x], [y], "")
+    marker["marker"]["color"] = colour
+    chart["data"].append(marker)
+    pointer = {
+        "showarrow": True,
+        "ax": 0,
+        "ay": -42,
+        "arrowhead": 0,
+        "standoff": 9,
+        "arrowcolor": colour,
+    }
+    chart["layout"]["annotations"].append(
+        note(
+            f"<b>{label}</b>",
+            math.log10(x),
+            y,
+            xref="x",
+            yref="y",
+            font={},
+            name="plate",
+            **pointer,
+        )
+    )
 
 
 def _mark(chart: Figure, x: float, label: str, colour: str, height: float) -> None:
@@ -198,36 +224,24 @@ def share_curves(
     values: Sequence[float], curves: Mapping[float, list[Point]], mean_only: float
 ) -> Figure:
     """Holdout error against λ, for each training share."""
-    traces = []
-    for share, points in curves.items():
-        look = (
-            style.HOLDOUT_LINE if share == 1 else {"color": style.ACCENT, "width": 3, "dash": "dot"}
-        )
-        traces.append(
-            _dots(
-                f"Holdout, with {share:.0%} of the training data",
-                points,
-                "lam",
-                "holdout_rmse",
-                look,
-            )
-        )
-        if len(points) == len(values) and (best := best_point(points)):
-            marker = style.best_marker(
-                [best["lam"]], [best["holdout_rmse"]], f"best: λ = {best['lam']:g}"
-            )
-            marker["marker"]["color"] = look["color"]
-            traces.append(
-                marker | {"textposition": "bottom center" if share == 1 else "top center"}
-            )
     errors = [p["holdout_rmse"] for points in curves.values() for p in points]
     top = style.error_range(errors, mean_only)[1]
     y = axis(
         "Holdout error (RMSE)", range=[0.8 * min(filter(math.isfinite, errors), default=0), top]
     )
-    return style.figure(
-        traces, _setting_axis("lam", values), y, hovermode="x unified", showlegend=True
+    chart = style.figure(
+        [], _setting_axis("lam", values), y, hovermode="x unified", showlegend=True
     )
+    for share, points in curves.items():
+        look = (
+            style.HOLDOUT_LINE if share == 1 else {"color": style.ACCENT, "width": 3, "dash": "dot"}
+        )
+        label = f"Holdout, with {share:.0%} of the training data"
+        chart["data"].append(_dots(label, points, "lam", "holdout_rmse", look))
+        if len(points) == len(values) and (best := best_point(points)):
+            label = f"best: λ = {best['lam']:g}"
+            _mark_best(chart, best["lam"], best["holdout_rmse"], label, str(look["color"]))
+    return chart
 
 
 def heat_map(ks: Sequence[float], lams: Sequence[float], points: list[Point]) -> Figure:

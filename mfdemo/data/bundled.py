@@ -5,14 +5,15 @@ from dataclasses import replace
 import pandas as pd
 
 from mfdemo.data.dataset import About, Data, from_ids
-from mfdemo.data.simulate import NOISE
 from mfdemo.paths import DATA
 
+NOISE = 0.55  # the standard deviation that the generator adds to log(1 + plays)
 ABOUT = About(
     "Simulated listeners",
     "The listening is simulated. The artists are real, and their genres are model-labelled.",
     "artist",
     noise_floor=NOISE,
+    example_listener="humble-alpaca",
 )
 
 

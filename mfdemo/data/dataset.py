@@ -38,6 +38,7 @@ class About:
     item_word: str = "item"
     noise_floor: float | None = None  # the RMSE of the true model, where it is known
     true_rank: int | None = None
+    example_listener: str | None = None  # whom the page shows first
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -19,7 +19,8 @@ LICENCE = (
 )
 ABOUT = About(
     "Last.fm 2K",
-    f"Real plays, cut to listeners with 10 or more artists and artists with 5 or more listeners. {LICENCE}",
+    "Real plays, cut to listeners with 10 or more artists and artists with 5 or more "
+    f"listeners. {LICENCE}",
     "artist",
 )
 

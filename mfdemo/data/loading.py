@@ -34,7 +34,7 @@ def load(
     if isinstance(source, pd.DataFrame):
         grids = [formats.from_frame(source)]
     else:
-        paths = source if isinstance(source, list | tuple) else [source]
+        paths: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
         if not all(isinstance(path, str | PathLike) for path in paths):
             raise DataError(
                 f"load takes a path, a list of paths or a DataFrame, not {type(source).__name__}."

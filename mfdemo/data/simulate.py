@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mfdemo.data.bundled import NOISE
 from mfdemo.engine.arrays import Floats
 from mfdemo.paths import DATA
 
-SEED, LISTENERS, NOISE = 2027, 2000, 0.55
+SEED, LISTENERS = 2027, 2000
 
 # Genres with similar traits share listeners. The numbers are model-labelled, like the genres.
 # fmt: off
@@ -38,8 +39,20 @@ GENRES = {
     "J-pop":        (  3,     1,    1,    -1,     0,    1,    -1,     0,      0,     3),
     "South Asian":  (  3,    -1,   -1,     0,     1,    0,     1,     1,      1,     3),
 }
-_MOODS = ["amber", "brisk", "calm", "cosmic", "dusty", "eager", "early", "fuzzy", "gentle", "golden", "hazy", "humble", "indigo", "jolly", "keen", "late", "lively", "lucky", "mellow", "merry", "misty", "neon", "nimble", "polar", "quiet", "rapid", "rusty", "salty", "silver", "sleepy", "solar", "steady", "stormy", "sunny", "swift", "tidal", "velvet", "vivid", "wild", "witty"]
-_ANIMALS = ["alpaca", "badger", "beaver", "bison", "camel", "crane", "cricket", "dingo", "dolphin", "falcon", "ferret", "finch", "fox", "gecko", "gibbon", "hare", "heron", "ibis", "jackal", "kestrel", "kiwi", "koala", "lark", "lemur", "llama", "lynx", "magpie", "marten", "moose", "moth", "newt", "ocelot", "orca", "otter", "owl", "panda", "pelican", "puffin", "quail", "raven", "robin", "seal", "sparrow", "swan", "tapir", "tiger", "toucan", "walrus", "wombat", "wren"]
+_MOODS = [
+    "amber", "brisk", "calm", "cosmic", "dusty", "eager", "early", "fuzzy", "gentle", "golden",
+    "hazy", "humble", "indigo", "jolly", "keen", "late", "lively", "lucky", "mellow", "merry",
+    "misty", "neon", "nimble", "polar", "quiet", "rapid", "rusty", "salty", "silver", "sleepy",
+    "solar", "steady", "stormy", "sunny", "swift", "tidal", "velvet", "vivid", "wild", "witty",
+]
+_ANIMALS = [
+    "alpaca", "badger", "beaver", "bison", "camel", "crane", "cricket", "dingo", "dolphin",
+    "falcon", "ferret", "finch", "fox", "gecko", "gibbon", "hare", "heron", "ibis", "jackal",
+    "kestrel", "kiwi", "koala", "lark", "lemur", "llama", "lynx", "magpie", "marten", "moose",
+    "moth", "newt", "ocelot", "orca", "otter", "owl", "panda", "pelican", "puffin", "quail",
+    "raven", "robin", "seal", "sparrow", "swan", "tapir", "tiger", "toucan", "walrus", "wombat",
+    "wren",
+]
 # fmt: on
 
 
@@ -59,7 +72,8 @@ def simulate(artists: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     fame /= fame.mean()
     handles = rng.permutation([f"{mood}-{animal}" for mood in _MOODS for animal in _ANIMALS])
 
-    plays, listeners = [], []
+    plays: list[tuple[str, str, int, float]] = []
+    listeners = []
     for handle in handles[:LISTENERS]:
         first = rng.choice(len(names), p=shares)
         kinship = shares * np.exp(2 * traits @ traits[first]) * (np.arange(len(names)) != first)

@@ -25,7 +25,7 @@ from mfdemo.engine.objective import Penalty, squared_error
 from mfdemo.engine.pairs import Pairs, Rows
 
 BURN_IN = 10
-_WARM_SWEEPS, _WARM_LAMBDA = 5, 0.25
+_WARM_SWEEPS, _WARM_LAMBDA = 3, 0.2
 MOST_DRAWS, FEWEST_DRAWS, DRAW_BYTES = 100, 12, 32_000_000
 _PRIOR_STRENGTH = 2.0  # β₀ in the paper: how many rows' worth of belief that μ is 0
 _PRIOR_SCATTER = 0.3  # W₀⁻¹ in the paper, in units of the values' standard deviation

@@ -129,7 +129,7 @@ class Model:
         return mean - reach(level) * spread, mean + reach(level) * spread
 
     def flattened(self) -> "Model":
-        """The same predictions from one wide pair of matrices, which is faster for many listeners."""
+        """The same predictions from one wide pair of matrices: faster for many listeners."""
         if len(self.draws) == 1:
             return self
         U = np.hstack([draw.U for draw in self.draws]) / len(self.draws)

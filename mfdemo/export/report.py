@@ -53,7 +53,8 @@ def report(run: Run, listener: int, order: str, code: str) -> str:
             "How the model learned",
             tag(
                 "p",
-                "Holdout error is measured on data that the model never saw. The gap between it and train error is what was memorised.",
+                "Holdout error is measured on data that the model never saw. The gap "
+                "between it and train error is what was memorised.",
             ),
             chart(curves.learning_curve(run)),
         ),
@@ -63,7 +64,8 @@ def report(run: Run, listener: int, order: str, code: str) -> str:
             markup.explained_list(top, why, data),
             tag(
                 "p",
-                f"Order: {order_label(order, data).lower()}. A hit was held out: the listener {data.words.verb} it, but the model never saw that.",
+                f"Order: {order_label(order, data).lower()}. A hit was held out: the "
+                f"listener {data.words.verb} it, but the model never saw that.",
             ),
         ),
         section(
@@ -103,7 +105,8 @@ def report(run: Run, listener: int, order: str, code: str) -> str:
     plotly = (web.plotly_folder() / "plotly.min.js").read_text(encoding="utf-8")
     payload = json.dumps(figures).replace("<", "\\u003c")
     return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Recommender report</title>'
+        '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Recommender '
+        "report</title>"
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<style>{web.asset('parts.css')}{web.asset('report.css')}</style></head>"
         f"<body>{''.join(sections)}<script>{plotly}</script><script>{web.asset('plot.js')}"

@@ -16,7 +16,10 @@ def snippet(run: Run, loading: str, listener: int, order: str) -> str:
     )
     training = f"run = mfdemo.train(data, {arguments})"
     if run.diverged:
-        training = f"try:\n    {training}\nexcept mfdemo.Diverged as error:\n    print(error)\n    run = error.run"
+        training = (
+            f"try:\n    {training}\nexcept mfdemo.Diverged as error:\n    print(error)\n    run "
+            "= error.run"
+        )
     ordering = "" if order == default_order(run.data) else f", order={order!r}"
     return (
         f"import mfdemo\n{loading}\n{training}\nprint(run.history.tail())\n"

@@ -13,7 +13,7 @@ def as_csv(table: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs. Text that looks like a formula gets a leading '."""
     texts = table.select_dtypes(exclude=["number", "bool"])
     guarded = {name: cells.str.replace(_FORMULA, "'", regex=True) for name, cells in texts.items()}
-    return table.assign(**guarded).to_csv(index=False).encode("utf-8-sig")  # type: ignore[misc]
+    return table.assign(**guarded).to_csv(index=False).encode("utf-8-sig")
 
 
 def all_lists(run: Run, order: str) -> pd.DataFrame:

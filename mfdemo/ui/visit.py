@@ -125,7 +125,7 @@ def current_visit() -> Visit:
         )
         visit.listener = None
     if visit.listener is None:
-        visit.listener = _typical_listener(visit.data)
+        visit.listener = visit.data.about.example_listener or _typical_listener(visit.data)
     return visit
 
 
@@ -146,6 +146,6 @@ def update_url(visit: Visit) -> None:
 
 
 def _typical_listener(data: Data) -> str:
-    """The first listener with a fair amount of history."""
+    """The first listener whose history is of median length."""
     counts = data.pairs.listener_counts
-    return str(data.listeners[int(np.argmax(counts >= np.quantile(counts, 0.7, method="lower")))])
+    return str(data.listeners[int(np.argmax(counts == np.quantile(counts, 0.5, method="higher")))])

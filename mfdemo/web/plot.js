@@ -19,8 +19,10 @@ function draw(element, figure, extra = {}) {
   };
   const layout = structuredClone(figure.layout);
   for (const note of layout.annotations ?? []) if (note.name === "plate") Object.assign(note, { bgcolor: paper, opacity: 0.85 });
+  const shadow = ["-1px -1px", "1px -1px", "-1px 1px", "1px 1px"].map((at) => `${at} 2px ${paper}`).join(",");
+  const traces = figure.data.map((trace) => (trace.meta === "halo" ? { ...trace, textfont: { ...trace.textfont, shadow } } : trace));
   const margin = { l: size * 3.8, r: size * (layout.meta?.right ?? 1), t: size * 2.3, b: size * 3.2 };
-  return Plotly.react(element, figure.data, { template, margin, ...layout, ...extra }, {
+  return Plotly.react(element, traces, { template, margin, ...layout, ...extra }, {
     displaylogo: false, modeBarButtons: [["resetScale2d", "toImage"]], showTips: false,
     doubleClick: "reset", staticPlot: Boolean(element.dataset.still),
   });

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -134,7 +135,7 @@ def _parse(
             f"{name}: more than {_MOST_UNEVEN_ROWS:,} rows, from row {min(uneven) + 1:,} on, do "
             f"not have the table's {width} columns."
         ) from None
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     rows = [
         next(csv.reader([text], delimiter=separator, quoting=quoting)) for text in uneven.values()
     ]

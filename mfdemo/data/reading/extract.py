@@ -123,6 +123,7 @@ def long_table(grid: Grid, layout: Layout) -> Extract:
     ledger.drop(listeners.rows_of(""), "has no listener", broken=True)
     ledger.drop(items.rows_of(""), "has no item", broken=layout.form != "history")
 
+    values: Floats
     if layout.value is None:
         values, layout = np.ones(ledger.rows), replace(layout, kind="plays")
     else:

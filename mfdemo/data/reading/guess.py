@@ -86,8 +86,8 @@ def _find_header(grid: Grid, header: bool | None) -> Layout:
     # A header either holds known names, or is the first full row and unlike the rows below it.
     width = max(used_width(rows[n]) for n in filled if n not in grid.odd_rows or n == filled[0])
     full = next((n for n in filled if used_width(rows[n]) == width), filled[0])
-    named = (n for n in filled if n <= full and _names_columns(rows[n], n == full))
-    at = next(named, full if header or _unlike_body(rows[full], grid.head[full + 1 :]) else None)
+    naming = (n for n in filled if n <= full and _names_columns(rows[n], n == full))
+    at = next(naming, full if header or _unlike_body(rows[full], grid.head[full + 1 :]) else None)
     if at is None or header is False:
         return Layout(_distinct([""] * len(rows[0])), filled[0], False)
     return Layout(_distinct(rows[at]), at + 1, True)
@@ -186,7 +186,7 @@ def _by_names(
     numeric = [n for n in spare if shapes[n] == "number"]
     survey = names[0] in known.TIME or any(name.endswith("]") for name in layout.columns)
     title = _find(layout, known.NAME)
-    key = _find(layout, (*known.ITEM_ID, "id"))
+    key, artist = _find(layout, (*known.ITEM_ID, "id")), _find(layout, known.ARTIST)
 
     if form is None:
         listed = _find(layout, known.LISTENER) is not None
@@ -201,11 +201,7 @@ def _by_names(
             form = "names"
         elif layout.listener is not None and layout.item is not None:
             form = "pairs"
-        elif (
-            layout.item is not None
-            and len(numeric) < 2
-            and (layout.noun == "artist" and (len(spare) != 1 or layout.item == 0))
-        ):
+        elif artist is not None and len(numeric) < 2 and (artist == 0 or len(spare) != 1):
             form = "history"
         elif len(answers) > 1 and layout.value is None and not _triples(shapes, body):
             first_is_item = layout.item == 0 or (is_unnamed(layout, 0) and not survey)
@@ -218,8 +214,7 @@ def _by_names(
     if form in WIDE:
         return _wide(layout, form, body, survey)
     if form == "history":
-        item = _find(layout, known.ARTIST)
-        return replace(layout, form=form, item=item or 0, name=None, noun="artist")
+        return replace(layout, form=form, item=artist or 0, name=None, noun="artist")
     return _complete_pairs(replace(layout, form=form), spare, numeric)
 
 
@@ -245,16 +240,20 @@ def _complete_pairs(layout: Layout, spare: list[int], numeric: list[int]) -> Lay
     return replace(layout, **dict(zip(missing, labels, strict=False)))  # type: ignore[arg-type]
 
 
+def _grid_questions(layout: Layout) -> tuple[int, ...]:
+    """A form's "Question [Item]" columns, unless they are a few titles among plain ones."""
+    found = tuple(
+        n for n, name in enumerate(layout.columns) if re.search(r"\s\[.*\]$|^\[.*\]$", name)
+    )
+    is_form = plain(layout.columns[0]) in known.TIME or len(found) >= max(
+        len(layout.columns) - 3, 2
+    )
+    return found if is_form else ()
+
+
 def _answer_columns(layout: Layout, body: Sequence[Sequence[str]], survey: bool) -> tuple[int, ...]:
-    if bracketed := tuple(n for n, name in enumerate(layout.columns) if name.endswith("]")):
-        if (
-            survey
-            and all(" [" in layout.columns[n] for n in bracketed)
-            and (
-                plain(layout.columns[0]) in known.TIME or len(bracketed) >= len(layout.columns) - 3
-            )
-        ):
-            return bracketed
+    if survey and (questions := _grid_questions(layout)):
+        return questions
 
     def holds_answers(column: int) -> bool:
         cells = [row[column] for row in body if plain(row[column]) not in known.NO_ANSWER]

@@ -1,4 +1,4 @@
-"""Listening histories in JSON. Only the artist's name leaves this file: exports hold IP addresses."""
+"""Listening histories in JSON. Only artists' names are kept: exports hold IP addresses."""
 
 import json
 import re

@@ -9,6 +9,7 @@ from mfdemo.engine.arrays import Floats
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 # "5 - Love it", "4 stars" and "3 (fine)" give their number; "3-5" and "4 1/2" do not.
 _LABELLED = r"^([-+]?\d+(?:[.,]\d+)?)(?:\s*[-–—:=(]\s*|\s+)[\pL\p{So}][^\d]*$"
+_SPACER = r"[ \x{a0}\x{202f}'’]"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(?:%s\d{3})+(?:%s\d+)?$"
 
 
@@ -23,7 +24,8 @@ def parse(
     if labelled:
         texts = pc.replace_substring_regex(texts, _LABELLED, r"\1")
     texts = pc.replace_substring(texts, "−", "-")
-    texts = pc.replace_substring_regex(texts, r"(\d)[ \x{a0}\x{202f}'’](\d{3})", r"\1\2")
+    spaced = pc.match_substring_regex(texts, _GROUPED % (_SPACER, "[.,]"))
+    texts = pc.if_else(spaced, pc.replace_substring_regex(texts, _SPACER, ""), texts)
     readings = {".": _read(texts, ".", ","), ",": _read(texts, ",", ".")}
     if decimal:
         return readings[decimal]

@@ -73,7 +73,7 @@ def solve_rows(
         _solve_batches(problem, order, part, parts, X, G, A, solutions, biases, singular)
 
     share_out(solve_part, work=len(targets) * width * width)
-    for row in singular.nonzero()[0]:
+    for row in singular.nonzero()[0].tolist():
         solutions[row, :k], biases[row] = _minimum_norm(problem, row)
     return solutions, biases
 

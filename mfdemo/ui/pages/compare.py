@@ -83,7 +83,8 @@ def sealed_test(visit: Visit, run: Run) -> None:
         return
     mean_only, biases_only = run.split.baselines.errors(test)
     st.caption(
-        f"On the same sealed pairs, mean only scores {mean_only:.3f} and biases only {biases_only:.3f}."
+        f"On the same sealed pairs, mean only scores {mean_only:.3f} and biases only "
+        f"{biases_only:.3f}."
     )
     if len(visit.revealed) > 1:
         widgets.notice(

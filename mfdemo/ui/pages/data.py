@@ -73,7 +73,8 @@ def _laboratory(visit: Visit) -> None:
             )
     if visit.source != "lab":
         widgets.lead(
-            "A simulated table whose true rank and noise you choose, so you can see whether a model finds them."
+            "A simulated table whose true rank and noise you choose, so you can see whether "
+            "a model finds them."
         )
         st.button(
             "Use the laboratory data", type="primary", on_click=visit.use_source, args=("lab",)

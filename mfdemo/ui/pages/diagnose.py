@@ -73,7 +73,8 @@ def _share(visit: Visit) -> None:
     if not applies(visit, "lam"):
         return
     widgets.lead(
-        "More data needs less λ: the more there is to learn from, the less there is to guard against."
+        "More data needs less λ: the more there is to learn from, the less there is to "
+        "guard against."
     )
     body = st.container()
     progress, option = st.columns([3, 1], vertical_alignment="center")
@@ -106,15 +107,18 @@ def _prior(visit: Visit, run: Run) -> None:
     widths, settings = diagnostics.prior_widths(run), run.settings
     if settings.algorithm == "bpmf":
         widgets.lead(
-            "Bayesian PMF has no fixed prior to draw: it learns one at every step. These are its latest factors."
+            "Bayesian PMF has no fixed prior to draw: it learns one at every step. These "
+            "are its latest factors."
         )
     elif widths is None:
         widgets.lead(
-            "λ = 0 is the belief that any size of factor is as likely as any other, so there is no prior to draw."
+            "λ = 0 is the belief that any size of factor is as likely as any other, so "
+            "there is no prior to draw."
         )
     else:
         widgets.lead(
-            "λ is a belief about how large the factors are: λ = σ_R² / σ². A narrower prior is a larger λ."
+            "λ is a belief about how large the factors are: λ = σ_R² / σ². A narrower prior "
+            "is a larger λ."
         )
     sides = ("U, the listeners' factors", f"V, the {run.data.words.item}s' factors")
     for side, (column, entries) in enumerate(
@@ -128,11 +132,13 @@ def _prior(visit: Visit, run: Run) -> None:
     notes = []
     if not run.model.factors.biased and abs(run.split.train.mean) > run.split.train.values.std():
         notes.append(
-            "The small hump away from zero is the first factor, which carries the average; biases remove it."
+            "The small hump away from zero is the first factor, which carries the average; "
+            "biases remove it."
         )
     if widths and settings.algorithm != "pmf":
         notes.append(
-            "Here σ_R is taken as the holdout error, for a history of average length. Choose PMF to set σ yourself."
+            "Here σ_R is taken as the holdout error, for a history of average length. "
+            "Choose PMF to set σ yourself."
         )
     st.caption(" ".join(notes))
 
@@ -141,7 +147,8 @@ def _prior(visit: Visit, run: Run) -> None:
 def _uncertainty(visit: Visit, run: Run) -> None:
     if run.model.noise is None:
         widgets.notice(
-            "This model is one best guess, so it can't say how sure it is. Bayesian PMF averages many, and can."
+            "This model is one best guess, so it can't say how sure it is. Bayesian PMF "
+            "averages many, and can."
         )
         st.button(
             "Switch to Bayesian PMF",

@@ -1,5 +1,6 @@
 """The report, the tables and the code."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 
 import streamlit as st
@@ -14,10 +15,16 @@ from mfdemo.ui.visit import Visit
 
 def loading_code(visit: Visit) -> str:
     if visit.source == "lastfm":
-        return "from mfdemo.data import lastfm\n\nlastfm.download()  # for non-commercial use\ndata = lastfm.load()"
+        return (
+            "from mfdemo.data import lastfm\n\nlastfm.download()  # for non-commercial "
+            "use\ndata = lastfm.load()"
+        )
     if visit.source == "lab":
         arguments = ", ".join(f"{name}={value!r}" for name, value in asdict(visit.lab).items())
-        return f"from mfdemo.data.laboratory import Laboratory\n\ndata = Laboratory({arguments}).simulate()"
+        return (
+            "from mfdemo.data.laboratory import Laboratory\n\ndata = "
+            f"Laboratory({arguments}).simulate()"
+        )
     if visit.source == "upload":
         return f"\n{memory.private().upload.code}"
     return "\ndata = mfdemo.load()"
@@ -27,7 +34,7 @@ def loading_code(visit: Visit) -> str:
 def page(visit: Visit, run: Run) -> None:
     listener, order = visit.listener_number, visit.list_order
     code = snippet(run, loading_code(visit), listener, order)
-    offers = (
+    offers: tuple[tuple[str, str, str, str, Callable[[], str | bytes]], ...] = (
         (
             "Report",
             "The verdict, charts, lists and settings in one file that opens offline and prints.",
@@ -44,7 +51,7 @@ def page(visit: Visit, run: Run) -> None:
         ),
         (
             "Lists",
-            "The top ten for every listener in this data, as CSV.",
+            "The top ten for every listener in this data, with predicted amounts, as CSV.",
             "mfdemo-lists.csv",
             "text/csv",
             lambda: tables.as_csv(tables.all_lists(run, order)),
@@ -71,5 +78,6 @@ def page(visit: Visit, run: Run) -> None:
     st.code(code, wrap_lines=True)
     if visit.source != "upload":
         st.caption(
-            "The address of any page is a link to this run: it gives the same numbers in any browser."
+            "The address of any page is a link to this run: it gives the same numbers in "
+            "any browser."
         )

@@ -39,7 +39,8 @@ def page(visit: Visit) -> None:
     visit.view = None
     if visit.settings.algorithm == "bpmf":
         widgets.notice(
-            "A Bayesian PMF draw is an ALS solve with noise added, so it has no step of its own to show."
+            "A Bayesian PMF draw is an ALS solve with noise added, so it has no step of its "
+            "own to show."
         )
         st.button("Switch to ALS", on_click=visit.change, kwargs={"algorithm": "als"})
         return
@@ -79,12 +80,13 @@ def page(visit: Visit) -> None:
         "matrices",
         "R, U, V transposed and their product",
         8,
-        0.56,
+        0.58,
     )
     left, right = st.columns([68, 32])
     with right:
         st.markdown(
-            f"J = fit **{move.fit:.2f}** + penalty **{move.penalty:.2f}** = **{move.fit + move.penalty:.2f}**"
+            f"J = fit **{move.fit:.2f}** + penalty **{move.penalty:.2f}** = "
+            f"**{move.fit + move.penalty:.2f}**"
         )
         components.chart(
             matrices.objective_parts(moves, position), "objective", "The objective", 8, 0.33
@@ -96,12 +98,14 @@ def page(visit: Visit) -> None:
             _sgd(move, data, split, settings)
         else:
             widgets.lead(
-                "The start: small random factors, with the first set so that every cell is near the average."
+                "The start: small random factors, with the first set so that every cell is "
+                "near the average."
             )
         if position == len(moves) - 1 and move.iteration < settings.iterations:
             widgets.notice("The next step diverges. Lower η.", "error")
         st.caption(
-            "Orange cells are held out. The solver, λ and η come from the sidebar, with k = 2. The ratings are invented."
+            "Cells outlined in orange are held out. The solver, λ and η come from the "
+            "sidebar, with k = 2. The ratings are invented."
         )
 
 
@@ -150,7 +154,8 @@ def _als(move: inside.Move, data: Data, split: Split, settings: Settings) -> Non
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.lead(
-            f"Sweep {move.iteration}: the {frozen} are frozen, so each {solved} is one small system. For"
+            f"Sweep {move.iteration}: the {frozen} are frozen, so each {solved} is one small "
+            "system. For"
         )
         row = names.index(
             st.selectbox("Row", names, label_visibility="collapsed", width=130, key=f"row_{solved}")
@@ -160,7 +165,8 @@ def _als(move: inside.Move, data: Data, split: Split, settings: Settings) -> Non
     penalty = _under(f"{system.lam:.3g}", rf"\lambda_{X[-1]}")
     right = _under(_matrix(system.X.T @ system.y), rf"{X}^\top r")
     st.latex(
-        rf"\Big({gram} + {penalty}\, I\Big)\, {x} = {right} \quad\Rightarrow\quad {x} = {_matrix(system.solution)}"
+        rf"\Big({gram} + {penalty}\, I\Big)\, {x} = {right}"
+        rf" \quad\Rightarrow\quad {x} = {_matrix(system.solution)}"
     )
 
 

@@ -15,6 +15,29 @@ from mfdemo.ui import memory, uploads, widgets
 from mfdemo.ui.visit import Visit
 from mfdemo.web import markup
 
+_EXAMPLES = (
+    (
+        "A class survey",
+        "A row for each student and a column for each song, as in the template, or a Google "
+        "Form's export.",
+    ),
+    (
+        "A table of pairs",
+        "Three columns under any usual names: listener, item, and plays or rating.",
+    ),
+    (
+        "A public data set",
+        "MovieLens, Last.fm 2K, 1K or 360K, or Million Song, with its names file if it has one.",
+    ),
+    (
+        "Your class's histories",
+        "Spotify, Last.fm or ListenBrainz exports: a file or a zip for each person.",
+    ),
+    (
+        "Your own history",
+        "Drop it under Recommend → Add yourself, to get a list from the current data.",
+    ),
+)
 _NONE = -1
 _YES_NO = {True: "Yes", False: "No"}
 
@@ -26,7 +49,8 @@ def own_data(visit: Visit) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
             f"CSV, TSV, XLSX, Parquet, a Google Form or listening exports, zipped or not. Up to "
-            f"{limits.PAIRS // 10**6} million pairs. Files stay in memory, for you alone, until you leave."
+            f"{limits.PAIRS // 10**6} million pairs. Files stay in memory, for you alone, "
+            "until you leave."
         )
         if shown:
             st.toggle("Add to these files", key="append")
@@ -40,6 +64,7 @@ def own_data(visit: Visit) -> None:
         )
     uploads.show_problem("data")
     if shown is None:
+        st.html(markup.table(["What you have", "What it looks like"], _EXAMPLES))
         return
     if shown.problem:
         widgets.notice(f"{shown.problem} Your current data and runs are unchanged.", "error")
@@ -92,7 +117,8 @@ def _summary(visit: Visit, upload: Upload) -> None:
             st.page_link(visit.pages["train"], label="Train on it", icon=":material/arrow_forward:")
     if len(data.listeners) == 1:
         widgets.notice(
-            "This is one person. To get their list, use Recommend → Add yourself; to train, add more people's files."
+            "This is one person. To get their list, use Recommend → Add yourself; to train, "
+            "add more people's files."
         )
 
 

@@ -29,9 +29,15 @@ def explain(run: Run, audience: Audience, listener: int, order: str) -> None:
         "chance": "Every value is the same, so the order is how likely, alone.",
     }[order]
     if why.explains == order:
-        source = "Each score splits exactly over the listener's history, and the two largest parts are named."
+        source = (
+            "Each score splits exactly over the listener's history, and the two largest "
+            "parts are named."
+        )
     else:
-        source = "This model's vectors have no exact split, so the reasons shown are those for how likely."
+        source = (
+            "This model's vectors have no exact split, so the reasons shown are those for "
+            "how likely."
+        )
     st.caption(f"{how} {source}")
 
 
@@ -81,7 +87,8 @@ def add_yourself(visit: Visit, run: Run) -> None:
         explain(run, audience, 0, visit.list_order)
     else:
         widgets.notice(
-            f"Nothing is picked yet, so this is the most popular list. Pick a few {data.words.item}s to get your own."
+            "Nothing is picked yet, so this is the most popular list. Pick a few "
+            f"{data.words.item}s to get your own."
         )
         st.html(markup.short_list(audience.top(0, "popular"), data))
 

@@ -71,7 +71,8 @@ def _side_by_side(visit: Visit, run: Run) -> None:
             if quality.listeners:
                 st.caption(f"Over all listeners, {quality.hit_rate:.0%} get a hit.")
     st.caption(
-        f"A hit was held out: the listener really {run.data.words.verb} it, but the model never saw that."
+        f"A hit was held out: the listener really {run.data.words.verb} it, but the model "
+        "never saw that."
     )
 
 
@@ -91,7 +92,10 @@ def _evidence(visit: Visit, run: Run) -> None:
     widgets.notice(evidence.RMSE_IS_NOT_QUALITY)
     counted = quality["popular"].listeners
     st.caption(
-        f"Over {'an even sample of' if counted == most else 'all'} {counted:,} listeners with something held out, and every "
-        f"{run.data.words.item} that they have not {run.data.words.verb}. Recall is the share of held-out "
-        "items found; NDCG also rewards finding them near the top; coverage is the share of the catalogue on any list."
+        f"Over {'an even sample of' if counted == most else 'all'} {counted:,} listeners "
+        "with something held out, and every "
+        f"{run.data.words.item} that they have not {run.data.words.verb}. Recall is the "
+        "share of held-out "
+        "items found; NDCG also rewards finding them near the top; coverage is the share of "
+        "the catalogue on any list."
     )

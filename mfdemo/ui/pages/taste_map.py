@@ -53,9 +53,9 @@ def taste_map(visit: Visit, run: Run) -> None:
     key = f"similar_{data.digest[:8]}"
 
     def pick(point: dict[str, Any]) -> None:
-        st.session_state.update(
-            {key: label for label, item in labels.items() if item == point.get("item")}
-        )
+        for label, item in labels.items():
+            if item == point.get("item"):
+                st.session_state[key] = label
 
     with right:
         widgets.listener_picker(visit)
@@ -76,7 +76,8 @@ def taste_map(visit: Visit, run: Run) -> None:
                     tag("p", tag("b", f"{side}: "), markup.names(items, data), css="mf-history")
                 )
         st.caption(
-            "Each vector is flattened to two numbers. Close together means liked by the same people. Click a dot for its neighbours."
+            "Each vector is flattened to two numbers. Close together means liked by the "
+            "same people. Click a dot for its neighbours."
         )
     with body:
         audience, listener = replace(run.audience, model=model), visit.listener_number

@@ -42,12 +42,12 @@ def presenter_page(visit: Visit) -> None:
     lists = _advance(visit)
     with left:
         _player(visit, lists, presenting=True)
+        with st.container(horizontal=True, vertical_alignment="center", key="keys"):
+            st.caption("Space plays and pauses · ← and → step · R restarts")
+            st.page_link(visit.pages["train"], label="Exit")
     with right:
         st.html(markup.tag("p", f"For {visit.listener}", css="mf-title"))
         components.mount("toplist", "toplist", lists.payload())
-        with st.container(horizontal=True, vertical_alignment="center", key="keys"):
-            st.caption("Space: play · ← →: step")
-            st.page_link(visit.pages["train"], label="Exit")
 
 
 def _presets(visit: Visit) -> None:

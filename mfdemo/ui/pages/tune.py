@@ -15,9 +15,11 @@ from mfdemo.ui.pages import compare
 from mfdemo.ui.visit import Visit
 
 _LEADS = {
-    "lam": "Too little λ memorises and too much can't learn. The best is where holdout error is lowest.",
+    "lam": "Too little λ memorises and too much can't learn. The best is where holdout "
+    "error is lowest.",
     "k": "More factors can always fit the training data better. The holdout says when to stop.",
-    "eta": "Small steps run out of iterations, and large ones overshoot. A gap is a run that diverged.",
+    "eta": "Small steps run out of iterations, and large ones overshoot. A gap is a run "
+    "that diverged.",
 }
 _MAP_KS = (1, 2, 4, 8, 16, 32, 64)
 
@@ -79,7 +81,8 @@ def _curve(name: str, visit: Visit) -> None:
         "5-fold cross-validation",
         key="cv",
         persist_state="session",
-        help="Each fifth of the unsealed pairs takes a turn as the holdout. Bands are one standard deviation.",
+        help="Each fifth of the unsealed pairs takes a turn as the holdout. Bands are one "
+        "standard deviation.",
     )
     values = sweeps.usual_values(name, settings, data)
     with progress:

@@ -1,0 +1,181 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from mfdemo.paths import ROOT
+from tests import lesson
+from tests.browser.actions import choose, drop, idle, open_page, top_ten, wait_for
+from tests.samples import AWKWARD_NAMES, awkward_plays
+from tests.server import serving
+from tests.views import VIEWS
+
+
+def test_the_lesson_plan_from_start_to_end(visit, server):
+    page = visit()
+    assert len(lesson.STEPS) == 8
+    for path, shown in lesson.STEPS:
+        page.goto(server.address + path)
+        if path.startswith("/?"):
+            wait_for(page, "finished")
+        expect(page.locator(".st-key-page")).to_contain_text(shown)
+        if "view=lam" in path:
+            idle(page)
+            point = (
+                page.locator(".st-key-curve_lam .scatterlayer .trace")
+                .last.locator(".point")
+                .bounding_box()
+            )
+            page.mouse.click(
+                point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=80
+            )
+            page.wait_for_url("**lam=0.1&**")
+    page.get_by_role("button", name="Reveal the test score").click()
+    expect(page.get_by_text("On the same sealed pairs")).to_be_visible()
+
+
+def test_every_view_fits_the_screen(visit, server):
+    page = visit(color_scheme="dark")
+    for path in VIEWS:
+        page.goto(f"{server.address}{path}&algorithm=sgd&iterations=3")
+        idle(page)
+        page.wait_for_function(
+            "[...document.querySelectorAll('.mf-chart, .mf-plot')].every(c => c.layout)"
+        )
+        main = page.get_by_test_id("stMain")
+        assert main.evaluate(
+            "m => [m.scrollHeight - m.clientHeight, m.scrollWidth - m.clientWidth]"
+        ) == [0, 0], path
+        expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def download_report(page, folder):
+    open_page(page, "Take away")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the report").click()
+    download.value.save_as(folder / "report.html")
+    page.context.set_offline(True)
+    page.goto((folder / "report.html").as_uri())
+
+
+def test_a_stakeholder_adds_themselves_reads_a_reason_and_opens_the_report(visit, tmp_path):
+    page = visit("/recommend?view=you")
+    expect(page.get_by_text("most popular list")).to_be_visible()
+    choose(page, "I play these a lot", "Slayer")
+    first = page.locator(".mf-reasons tbody tr").first
+    expect(first).to_contain_text("Metal")
+    expect(first.locator("td").nth(2)).to_have_text("Slayer")
+    page.keyboard.press("Escape")
+
+    download_report(page, tmp_path)
+    expect(page.locator(".mf-verdict")).to_contain_text("Well fitted")
+    expect(page.locator(".mf-figure .cartesianlayer")).to_have_count(3)
+    expect(page.locator("body")).to_contain_text("The listening is simulated")
+    expect(page.locator(".mf-reasons tbody tr")).to_have_count(10)
+
+
+def test_awkward_names_stay_text_everywhere(visit, tmp_path):
+    page = visit("/data?view=own")
+    drop(page, "*bad* ![a](b).csv", "user,item,plays\na,x,:red[<b>x</b>]\n")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "*bad* ![a](b).csv, row 2: the value “:red[<b>x</b>]”"
+    )
+    drop(page, "names.csv", awkward_plays().to_csv(index=False))
+    page.get_by_role("link", name="Train on it").click()
+    wait_for(page, "finished")
+    assert set(top_ten(page)) <= set(AWKWARD_NAMES)
+    open_page(page, "Recommend")
+    page.get_by_text("Taste map").click()
+    page.wait_for_function("document.querySelector('.st-key-taste_map .mf-chart')?.layout")
+    labels = set()
+    for point in range(len(AWKWARD_NAMES)):
+        page.evaluate(
+            "Plotly.Fx.hover(document.querySelector('.mf-chart'), "
+            f"[{{curveNumber: 0, pointNumber: {point}}}])"
+        )
+        page.wait_for_timeout(80)
+        labels.add(page.locator(".hovertext").text_content())
+    assert labels == set(AWKWARD_NAMES)
+    page.get_by_text("Reasons").click()
+    for _ in ("the page", "the report"):
+        expect(page.locator(".mf-reasons")).to_be_visible()
+        text = page.locator("body").inner_text()
+        assert all(name in text for name in AWKWARD_NAMES)
+        assert page.locator(".mf-table img, .mf-history img").count() == 0
+        if page.url.startswith("http"):
+            download_report(page, tmp_path)
+
+
+def test_an_upload_is_private_stays_off_disk_and_is_released(visit, tmp_path):
+    # The server reports each temporary file that it opens, and when an upload is freed.
+    watched = """
+import sys, weakref
+from mfdemo.data.reading import grid
+from mfdemo.launcher import main
+sys.addaudithook(lambda event, args: event == "tempfile.mkstemp" and print("TEMPORARY", flush=True))
+grid.Grid.__del__ = lambda self: print("RELEASED", len(self), flush=True)
+main()
+"""
+    log = tmp_path / "log"
+    rows = "".join(f"secret-{n % 900},private-{n % 701},{n % 50}\n" for n in range(90_000))
+    with serving(log, (sys.executable, "-c", watched)) as (address, _):
+        owner, other = visit("/data?view=own", address), visit("/data?view=own", address)
+        before = log.read_text().count("TEMPORARY")
+        drop(owner, "mine.csv", "user,item,plays\n" + rows)
+        owner.get_by_role("link", name="Train on it").click()
+        expect(owner.locator(".mf-top")).to_contain_text("private-")
+        assert len(rows) > 2**20 and log.read_text().count("TEMPORARY") == before
+        assert "secret" not in owner.url and "mine" not in owner.url
+
+        other.goto(owner.url)
+        expect(other.locator(".mf-top li")).to_have_count(10)
+        other.get_by_role("combobox", name="Data").click()
+        expect(other.get_by_role("option")).to_have_count(3)
+        assert "private-" not in other.content() and "secret-" not in other.content()
+
+        assert "RELEASED 90001" not in log.read_text()
+        owner.close()
+        for _ in range(100):
+            other.wait_for_timeout(100)
+            if "RELEASED 90001" in log.read_text():
+                break
+        assert "RELEASED 90001" in log.read_text()
+    assert not any(
+        word in log.read_text() for word in ("secret", "private-", "mine.csv", "Traceback")
+    )
+
+
+def listening_on(process):
+    connections = psutil.Process(process.pid).net_connections()
+    return {c.laddr.ip for c in connections if c.status == psutil.CONN_LISTEN}
+
+
+@pytest.mark.parametrize("way", ["streamlit run", "wheel"])
+def test_other_ways_to_start(visit, tmp_path, way):
+    command, environment = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")), {}
+    if way == "wheel":
+        subprocess.run(
+            [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+            cwd=ROOT,
+            check=True,
+        )
+        with zipfile.ZipFile(next(Path(tmp_path).glob("*.whl"))) as wheel:
+            wheel.extractall(tmp_path / "site")
+            assert (
+                "mfdemo = mfdemo.launcher:main"
+                in next(tmp_path.glob("site/*/entry_points.txt")).read_text()
+            )
+        command, environment = (
+            (sys.executable, "-m", "mfdemo"),
+            {"PYTHONPATH": str(tmp_path / "site")},
+        )
+    with serving(tmp_path / "log", command, cwd=tmp_path, **environment) as (address, process):
+        assert listening_on(process) == {"127.0.0.1"}
+        page = visit("/?iterations=3", address)
+        wait_for(page, "finished")
+        assert len(top_ten(page)) == 10
+        expect(page.locator(".mf-main")).to_have_css("background-color", "rgb(106, 72, 215)")

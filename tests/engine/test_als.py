@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as some
+
+import mfdemo
+from mfdemo.engine.fast.lanes import in_lanes
+from mfdemo.engine.fast.ridge import solve_rows
+from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY
+from mfdemo.engine.pairs import Rows
+from mfdemo.engine.settings import SPECS
+from tests.samples import from_rows
+
+
+def ridge(X, y, penalties):
+    """The reference: least squares by SVD, in float64, on the stacked system."""
+    stacked = np.vstack([X.astype(float), np.diag(np.sqrt(penalties))])
+    return np.linalg.lstsq(stacked, np.r_[y, np.zeros(X.shape[1])], rcond=2e-7)[0]
+
+
+@pytest.mark.parametrize("k", [1, 2, 7, 8, 16, 21, 40, 64])
+def test_every_row_is_a_ridge_solve_over_the_whole_ladder(small, k):
+    for lam in SPECS["lam"].ladder[::3] + SPECS["lam"].ladder[1:2]:
+        run = mfdemo.train(small, k=k, lam=lam, iterations=3)
+        factors, train = run.model.factors, run.split.train
+        sides = [
+            (train.by_item, factors.U, factors.V),
+            (train.by_listener, run.model.solved_against.lanes[:, :k], factors.U),
+        ]
+        for rows, frozen, solved in sides:
+            for row in rows.longest_first[::23]:
+                partners, values = rows.of(row)
+                expected = ridge(frozen[partners], values, np.full(k, lam * len(values)))
+                assert np.abs(solved[row] - expected).max() <= 1e-5 * np.abs(expected).max() + 1e-30
+
+
+@given(
+    k=some.integers(1, 70),
+    counts=some.lists(some.integers(0, 130), min_size=1, max_size=20),
+    lam=some.sampled_from([0, 1e-9, 1e-3, 1, 1e6]),
+    extra=some.sampled_from(["none", "bias", "scales"]),
+    seed=some.integers(0, 99),
+)
+def test_the_row_solver_on_any_shape(k, counts, lam, extra, seed):
+    rng = np.random.default_rng(seed)
+    vectors = rng.normal(size=(90, k)).astype(np.float32)
+    partners = rng.integers(90, size=sum(counts)).astype(np.int32)  # repeats make rows singular
+    rows = Rows(np.r_[0, np.cumsum(counts)], partners, rng.normal(size=len(partners)).astype("f4"))
+    scales = rng.uniform(0.5, 2, len(partners)).astype(np.float32)
+    options = {"none": {}, "bias": {"bias_penalty": 2.0}, "scales": {"scales": scales}}[extra]
+    solved, biases = solve_rows(
+        rows, rows.values, in_lanes(vectors), k, np.full(len(counts), float(lam)), **options
+    )
+    assert not solved[:, k:].any()
+    for row in range(len(counts)):
+        span = slice(*rows.starts[row : row + 2])
+        X = vectors[partners[span]] * (scales[span, None].astype(float) if extra == "scales" else 1)
+        X = np.column_stack([X, np.full(len(X), extra == "bias")])
+        expected = ridge(X, rows.values[span], np.r_[np.full(k, lam), 2.0])
+        np.testing.assert_allclose(
+            np.r_[solved[row, :k], biases[row]], expected, atol=1e-4 * np.abs(expected).max() + 1e-9
+        )
+
+
+@pytest.mark.parametrize("lam", [0, 1e-4, 0.1, 100])
+@pytest.mark.parametrize("options", [{}, {"biases": True}, {"penalty": "per_vector", "lam_v": 3.0}])
+def test_the_objective_never_rises(small, lam, options):
+    objective = mfdemo.train(small, k=8, lam=lam, half_sweeps=True, **options).history["objective"]
+    assert len(objective) == 41
+    assert (np.diff(objective) <= 1e-5 * objective[1:]).all()
+
+
+@pytest.mark.parametrize("biases", [False, True])
+def test_the_scores_are_the_written_formulas(small, biases):
+    run = mfdemo.train(small, k=5, lam=0.2, iterations=2, biases=biases)
+    f, train, holdout = run.model.factors, run.split.train, run.split.holdout
+    table = f.U.astype(float) @ f.V.T + f.listeners.biases[:, None] + f.items.biases + f.offset
+    errors = train.values - table[train.listeners, train.items]
+    sizes = (f.U[train.listeners] ** 2).sum(dtype=float) + (f.V[train.items] ** 2).sum(dtype=float)
+    bias_part = (
+        LISTENER_BIAS_PENALTY * (f.listeners.biases**2).sum()
+        + ITEM_BIAS_PENALTY * (f.items.biases**2).sum()
+    )
+    last = run.history.iloc[-1]
+    assert last["objective"] == pytest.approx((errors**2).sum() + 0.2 * sizes + bias_part, rel=1e-5)
+    assert last["train_rmse"] == pytest.approx(np.sqrt((errors**2).mean()), rel=1e-5)
+    misses = holdout.values - table[holdout.listeners, holdout.items]
+    assert last["holdout_rmse"] == pytest.approx(np.sqrt((misses**2).mean()), rel=1e-5)
+
+
+def test_half_sweeps_move_one_side_each(small):
+    start, half, whole = (
+        s.model.factors for s in mfdemo.steps(small, iterations=1, half_sweeps=True)
+    )
+    assert np.array_equal(half.V, start.V) and not np.array_equal(half.U, start.U)
+    assert np.array_equal(whole.U, half.U) and not np.array_equal(whole.V, half.V)
+    assert np.array_equal(whole.V, mfdemo.train(small, iterations=1).model.factors.V)
+
+
+@pytest.mark.parametrize(
+    "options", [{"lam": 1e-6, "iterations": 60}, {"algorithm": "sgd", "lam": 0, "iterations": 200}]
+)
+def test_planted_factors_are_recovered(options):
+    rng = np.random.default_rng(0)
+    U, V = rng.normal(size=(60, 3)), rng.normal(size=(40, 3))
+    truth, seen = U @ V.T, rng.random((60, 40)) < 0.6
+    data = from_rows([(u, i, truth[u, i]) for u, i in np.argwhere(seen)], "rating")
+    run = mfdemo.train(data, k=3, **options)
+    assert np.abs(run.predict(*np.nonzero(~seen)) - truth[~seen]).max() < 0.01
+    learned, planted = run.model.factors.V, V[data.items.astype(int)]
+    assert np.linalg.lstsq(learned, planted)[1].max() < 1e-3  # the same subspace
+
+
+def test_a_huge_lambda_with_biases_leaves_the_biases_only_baseline(bundled):
+    run = mfdemo.train(bundled, lam=1e6, biases=True)
+    assert run.step.holdout_rmse == pytest.approx(run.split.baseline_errors[1], abs=1e-3)

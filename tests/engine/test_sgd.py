@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+import mfdemo
+from mfdemo.engine import sgd, training
+from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY
+from mfdemo.engine.settings import DEFAULTS
+from mfdemo.engine.split import Stream
+from tests.samples import from_rows
+
+
+@pytest.mark.parametrize("k", [3, 8, 19])
+@pytest.mark.parametrize("biases", [False, True])
+def test_an_epoch_is_the_written_rule(small, k, biases):
+    eta, lam = 0.02, 0.1
+    options = {"algorithm": "sgd", "k": k, "lam": lam, "iterations": 1, "biases": biases}
+    before, after = (step.model.factors for step in mfdemo.steps(small, **options))
+    pairs = small.split(DEFAULTS.split).shuffled_train
+    U, V = before.U.astype(float), before.V.astype(float)
+    b, c = np.zeros(len(U)), np.zeros(len(V))
+    firsts, length = sgd.new_order(len(pairs), Stream.SOLVER.rng(0))
+    order = [at for first in firsts for at in range(first, min(first + length, len(pairs)))]
+    assert sorted(order) == list(range(len(pairs)))
+    for at in order:
+        u, i = pairs.listeners[at], pairs.items[at]
+        e = pairs.values[at] - U[u] @ V[i] - before.offset - b[u] - c[i]
+        U[u], V[i] = U[u] + eta * (e * V[i] - lam * U[u]), V[i] + eta * (e * U[u] - lam * V[i])
+        if biases:
+            b[u] += eta * (e - LISTENER_BIAS_PENALTY / pairs.listener_counts[u] * b[u])
+            c[i] += eta * (e - ITEM_BIAS_PENALTY / pairs.item_counts[i] * c[i])
+    for ours, theirs in (
+        (after.U, U),
+        (after.V, V),
+        (after.listeners.biases, b),
+        (after.items.biases, c),
+    ):
+        np.testing.assert_allclose(ours, theirs, atol=3e-5)
+
+
+@pytest.mark.parametrize("penalty", ["per_play", "per_vector"])
+def test_the_steps_add_up_to_the_finite_difference_gradient(survey, penalty):
+    settings = DEFAULTS.but(algorithm="sgd", k=2, lam=0.4, eta=0.01, penalty=penalty)
+    train = survey.split(settings.split).train
+    start = training.first_factors(train, settings)
+    keep = sgd.kept_shares(train, *training.penalties_of(train, settings), settings.eta)
+    moved = [
+        sgd.visit(start, train, np.array([at]), 1, *keep, settings.eta) for at in range(len(train))
+    ]
+    step = sum(np.vstack([m.U - start.U, m.V - start.V]).astype(float) for m in moved)
+
+    counts = np.r_[train.listener_counts, train.item_counts]
+    lams = 0.4 * (counts if penalty == "per_play" else np.ones(len(counts)))
+
+    def objective(W):
+        errors = train.values - (W[train.listeners] * W[train.shape[0] + train.items]).sum(axis=1)
+        return (errors**2).sum() + (lams[:, None] * W**2).sum()
+
+    W, gradient = np.vstack([start.U, start.V]).astype(float), np.zeros(step.shape)
+    for index in np.ndindex(W.shape):
+        nudge = np.zeros(W.shape)
+        nudge[index] = 1e-5
+        gradient[index] = (objective(W + nudge) - objective(W - nudge)) / 2e-5
+    np.testing.assert_allclose(step, -settings.eta / 2 * gradient, atol=2e-5)
+
+
+def test_each_epoch_has_a_new_order():
+    rng = Stream.SOLVER.rng(0)
+    assert not np.array_equal(sgd.new_order(50_000, rng)[0], sgd.new_order(50_000, rng)[0])
+
+
+@pytest.mark.parametrize(
+    "options", [{"lam": 0.15}, {"lam": 4, "penalty": "per_vector"}, {"biases": True}]
+)
+def test_als_and_sgd_reach_nearly_the_same_objective(small, options):
+    exact = mfdemo.train(small, k=8, iterations=100, **options)
+    stepped = mfdemo.train(small, "sgd", k=8, eta=0.003, iterations=3000, **options)
+    assert stepped.step.objective == pytest.approx(exact.step.objective, rel=0.01)
+
+
+def test_divergence_keeps_the_curve_and_says_what_to_change(bundled):
+    with pytest.raises(mfdemo.Diverged, match="Lower η") as caught:
+        mfdemo.train(bundled, "sgd", eta=1)
+    assert np.isfinite(caught.value.history.to_numpy()).all()
+    assert caught.value.history["iteration"].tolist() == [0]
+    seen = []
+    with pytest.raises(mfdemo.Diverged):
+        seen.extend(mfdemo.steps(bundled, "sgd", eta=1))
+    assert len(seen) == 1
+
+
+def test_one_huge_count_among_ones_trains_at_the_default_eta():
+    rows = [(u, i, 350_000 if u == i == 0 else 1) for u in range(20) for i in range(15)]
+    history = mfdemo.train(from_rows(rows), "sgd", holdout=0, test=0).history
+    assert history["train_rmse"].iloc[-1] < history["train_rmse"].iloc[0]

@@ -1,0 +1,275 @@
+import shutil
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import plotly.graph_objects as go
+import pytest
+
+import mfdemo
+from mfdemo.analysis.jobs import Recording
+from mfdemo.data import lastfm
+from mfdemo.engine.settings import DEFAULTS
+from mfdemo.ui import memory
+from tests.layouts import CASES, CSV
+from tests.samples import ALGORITHMS, cells, class_survey, spotify
+from tests.views import VIEWS
+
+
+def tour(app, validate=False):
+    """Open every view. Each must show something, and each figure must be valid Plotly."""
+    for address in VIEWS:
+        parts = urlsplit(address)
+        app.test.query_params.clear()
+        app.test.query_params.update(parse_qsl(parts.query))
+        app.go(parts.path)
+        assert app.components or len(app.text) > 60, address
+        for component in app.components.values() if validate else ():
+            if "figure" in component:
+                assert go.Figure(component["figure"]).data
+
+
+def holdout_curve(app):
+    return app.components["player"]["figure"]["data"][1]["y"]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_view_works_for_every_algorithm(open_app, algorithm):
+    tour(open_app(f"/?algorithm={algorithm}&iterations=3"), validate=algorithm in ("sgd", "bpmf"))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "algorithm=sgd&eta=1",
+        "data=lab&k=1&lam=0&test=0",
+        "data=lab&lam=100&half_sweeps=true&patience=1&biases=true",
+    ],
+)
+def test_every_view_works_at_the_edges(open_app, query):
+    tour(open_app(f"/?{query}&iterations=3"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        class_survey().to_csv(index=False),
+        CSV,
+        "user,item\na,x\n",
+        "user,item\n" + "".join(f"{u},{i}\n" for u in range(9) for i in range(u, u + 6)),
+    ],
+    ids=["survey", "three pairs", "one pair", "all ones"],
+)
+@pytest.mark.parametrize("algorithm", ["als", "bpmf"])
+def test_every_view_works_on_small_uploads(open_app, content, algorithm):
+    app = open_app(f"/data?view=own&algorithm={algorithm}&iterations=3").drop({"a.csv": content})
+    tour(app)
+    assert app.visit.source == "upload"
+
+
+def test_the_page_shows_the_numbers_of_the_api(open_app, bundled):
+    app = open_app("/").set("k", 8).set("lam", 0.01)
+    run = mfdemo.train(bundled, k=8, lam=0.01)
+    assert holdout_curve(app) == pytest.approx(run.history["holdout_rmse"].tolist(), rel=1e-4)
+    lists = app.components["toplist"]
+    names = [lists["items"][str(entry[0])][0] for entry in lists["lists"]["20"]]
+    assert names == run.recommend(app.visit.listener)["name"].tolist()
+
+
+def test_eta_is_disabled_under_als_with_the_reason(open_app):
+    app = open_app("/")
+    eta = app.test.select_slider(key="eta")
+    assert eta.disabled and "ALS solves exactly" in eta.label
+    assert not app.set("algorithm", "sgd").test.select_slider(key="eta").disabled
+
+
+def test_presets_set_the_sliders_and_the_previous_run_stays(open_app):
+    app = open_app("/")
+    before = holdout_curve(app)
+    app.click("Overfit")
+    assert app.test.select_slider(key="lam").value == 0
+    assert app.components["player"]["verdict"][0] == "overfitting"
+    assert app.components["player"]["figure"]["data"][3]["y"] == before
+    assert "lower η" in app.click("Diverge").components["player"]["verdict"][2]
+
+
+def test_a_link_gives_the_same_numbers(open_app, bundled):
+    app = open_app("/?algorithm=sgd&lam=0.123&seed=7&biases=true&order=predicted").set("k", 5)
+    app.pick("Listener", app.test.main.selectbox[0].options[9])
+    fresh = open_app("/?" + urlencode(app.test.query_params, doseq=True))
+    assert fresh.visit.settings == DEFAULTS.but(
+        algorithm="sgd", lam=0.123, seed=7, biases=True, k=5
+    )
+    assert fresh.visit.listener == bundled.listeners[9]
+    assert holdout_curve(fresh) == holdout_curve(app)
+    assert fresh.components["toplist"] == app.components["toplist"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "k=999",
+        "k=two",
+        "lam=nan",
+        "lam=-1",
+        "algorithm=svd",
+        "data=upload",
+        "holdout=0.9",
+        "iterations=99999",
+        "listener=nobody",
+        "biases=perhaps",
+        "lab_rank=0",
+        "order=best",
+    ],
+)
+def test_a_bad_value_in_a_link_falls_back_and_says_so(open_app, query):
+    app = open_app(f"/?{query}&seed=3")
+    assert app.visit.settings == DEFAULTS.but(seed=3)
+    assert f"“{query.split('=')[1]}”" in app.text and "default" in app.text
+    assert "default" not in app.click("Dismiss").text
+
+
+def test_pinned_runs_are_listed_by_what_differs(open_app):
+    app = open_app("/tune?view=compare").click("Pin").set("algorithm", "sgd").click("Pin")
+    app.set("lam", 0.01).set("along", "seconds")
+    traces = app.components["comparison"]["figure"]["data"][::2]
+    assert [trace["name"] for trace in traces] == [
+        "ALS, λ = 0.15",
+        "SGD, λ = 0.15",
+        "SGD, λ = 0.01",
+    ]
+    assert "SGD, λ = 0.01 (not pinned)" in app.text
+
+
+def test_the_test_score_stays_sealed_until_asked_for(open_app, bundled):
+    app = open_app("/tune?view=test")
+    assert app.test.metric[2].value == "sealed"
+    assert (
+        app.click("Reveal the test score").test.metric[2].value
+        == f"{mfdemo.train(bundled).test_rmse():.3f}"
+    )
+    assert app.set("lam", 0.1).test.metric[2].value == "sealed"
+    assert "second holdout" in app.click("Reveal the test score").text
+
+
+def test_cross_validation_adds_bands(open_app):
+    app = open_app("/tune?view=k&data=lab&iterations=3").set("cv", True)
+    assert [trace.get("fill") for trace in app.components["curve_k"]["figure"]["data"]].count(
+        "toself"
+    ) == 2
+
+
+def test_identical_runs_are_computed_once_within_a_bound(open_app):
+    first = open_app("/?seed=41")
+    recording = memory.private().slots.pop("run")[1]
+    open_app("/?seed=41&eta=0.5")
+    assert isinstance(recording, Recording) and memory.private().slots["run"][1] is recording
+    for k in range(1, 20):
+        first.set("k", k)
+    assert memory._shared.currsize <= memory.SHARED_BYTES
+    assert all(entry[0] is not recording for entry in memory._shared.values())
+
+
+def test_lastfm_shows_its_licence_and_a_failed_download_keeps_the_data(
+    open_app, monkeypatch, lastfm_archive
+):
+    monkeypatch.setenv("MFDEMO_CACHE", str(lastfm_archive.parent))
+
+    def offline(report):
+        raise mfdemo.DataError("Are you offline?")
+
+    app = open_app("/?data=lastfm&listener=3&lam=0.05")
+    assert "non-commercial" in app.text
+    monkeypatch.setattr(lastfm, "download", offline)
+    next(b for b in app.test.button if b.label.startswith("Accept")).click().run()
+    assert "offline" in app.text and app.visit.source == "simulated"
+    monkeypatch.setattr(
+        lastfm, "download", lambda report: shutil.copy(lastfm_archive, lastfm.cached_path())
+    )
+    app.settle().click("Accept the licence and download")
+    assert (app.visit.source, app.visit.listener, app.visit.settings.lam) == ("lastfm", "3", 0.05)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_layout_through_the_upload(open_app, name):
+    case = CASES[name]
+    app = open_app("/data?view=own").drop(case.files)
+    assert cells(app.visit.data) == case.cells
+    assert f"Read {app.visit.data.summary}" in app.text and case.note in app.text
+    assert "203.0.113.9" not in app.text
+    assert not {"data", "listener"} & app.test.query_params.keys()
+
+
+def test_an_ambiguous_upload_asks_and_guesses_can_change(open_app):
+    app = open_app("/data?view=own").drop({"a.csv": "user,item,plays,rating\na,x,10,4\nb,y,2,1\n"})
+    assert "Which column holds the value" in app.text and app.visit.source == "simulated"
+    assert cells(app.pick("Value column", 3).visit.data) == {("a", "x"): 4, ("b", "y"): 1}
+    assert app.pick("The values are", "plays").visit.data.kind == "plays"
+    assert ("x", "a") in cells(app.pick("Listener column", 1).pick("Item column", 0).visit.data)
+
+
+def test_a_bad_upload_leaves_the_data_and_runs_as_they_were(open_app):
+    app = open_app("/data?view=own").drop({"good.csv": CSV})
+    app.go("/").click("Pin").go("/data").set("view_overview", "own")
+    data, pins = app.visit.data, list(app.visit.pins)
+    assert "bad.csv, row 3" in app.drop({"bad.csv": CSV.replace("40", "-4")}).text
+    assert "empty.csv is empty" in app.drop({"empty.csv": " "}).text
+    assert app.visit.data is data and app.visit.pins == pins
+    assert len(app.pick("Skip rows with bad values", True).visit.data) == 2
+
+
+def test_a_file_that_differs_in_one_cell_gets_its_own_result(open_app):
+    survey, curves = class_survey(), []
+    for rating in (1, 5):
+        survey.iloc[0, 1] = rating
+        app = open_app("/data?view=own").drop({"a.csv": survey.to_csv(index=False)})
+        curves.append(app.go("/").components["player"]["figure"]["data"])
+    assert curves[0] != curves[1]
+    assert all(app.visit.data.digest not in repr(key) for key in memory._shared)
+
+
+def test_names_join_later_and_the_filter_and_snippet_follow(open_app, tmp_path, monkeypatch):
+    files = {
+        "r.csv": "u,m,v\n"
+        + "".join(f"{u},{m},{u + m}\n" for u in (1, 2) for m in (1, 2))
+        + "1,3,1\n",
+        "m.csv": "id,name\n1,Glass\n2,Tide\n",
+    }
+    app = open_app("/data?view=own").drop({"r.csv": files["r.csv"]}).pick("The values are", "plays")
+    app.drop({"m.csv": files["m.csv"]})
+    app.test.main.number_input[1].set_value(2)
+    assert "Keeps 2 listeners, 2 items, 4 play counts (80%)" in app.settle().text
+    data = app.click("Apply filter").visit.data
+    assert list(data.names) == ["Glass", "Tide"]
+
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    code, namespace = app.go("/export").test.code[0].value, {}
+    monkeypatch.chdir(tmp_path)
+    with pytest.warns(UserWarning, match="no name"):
+        exec(code, namespace)
+    assert namespace["data"].digest == data.digest
+
+
+def test_add_yourself_from_picks_and_from_a_history(open_app):
+    app = open_app("/recommend?view=you")
+    assert "most popular list" in app.text
+    assert (
+        app.pick("I play these a lot", ["Metallica", "Slayer", "Pantera"]).text.count("Metal") > 10
+    )
+    app.pick("I play these a lot", [])
+    app.drop(
+        {
+            "h.json": spotify(
+                *[("MILES DAVIS", 99_000)] * 9, ("john coltrane", 99_000), ("Odd Hal", 99_000)
+            )
+        }
+    )
+    assert "2 of your 3 artists" in app.text and app.text.count("Jazz") >= 6
+    assert "Odd Hal" in app.test.text[0].value
+    assert "most popular list" in app.click("Forget my history").text
+
+
+def test_the_toy_steps_through_both_solvers(open_app):
+    app = open_app("/inside")
+    assert "the artists are frozen" in app.text
+    assert "the listeners are frozen" in app.click("Next step").text
+    assert "the error is e =" in app.set("algorithm", "sgd").text

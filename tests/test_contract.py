@@ -1,0 +1,177 @@
+"""What all four algorithms promise."""
+
+import ast
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mfdemo
+from mfdemo.analysis import evidence, newcomer
+from mfdemo.analysis.reasons import reasons
+from mfdemo.analysis.verdict import verdict
+from mfdemo.engine.fast import cores
+from mfdemo.engine.settings import DEFAULTS, SPECS
+from mfdemo.engine.split import Part
+from mfdemo.export.report import report
+from mfdemo.export.snippet import snippet
+from mfdemo.ui import link
+from tests.samples import ALGORITHMS, from_rows
+
+each_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
+
+
+@each_algorithm
+def test_the_history_has_a_row_per_iteration_and_steps_agree(small, algorithm):
+    history = mfdemo.train(small, algorithm, iterations=6).history
+    assert list(history) == ["iteration", "train_rmse", "holdout_rmse", "objective"]
+    assert history["iteration"].tolist() == list(range(7))
+    steps = list(mfdemo.steps(small, algorithm, iterations=6))
+    assert [step.holdout_rmse for step in steps] == history["holdout_rmse"].tolist()
+    with pytest.raises(ValueError, match="read-only"):
+        steps[2].model.factors.U[0, 0] = 1
+
+
+@each_algorithm
+def test_it_learns_and_predict_gives_the_charted_error(bundled, algorithm):
+    run = mfdemo.train(bundled, algorithm, iterations=30)
+    assert run.step.holdout_rmse < 0.85 * run.split.baseline_errors[1]
+    for part, error in ((Part.HOLDOUT, run.step.holdout_rmse), (Part.TEST, run.test_rmse())):
+        held = bundled.table[run.split.parts == part]
+        misses = run.predict(held["listener"], held["item"]) - np.log1p(held["value"])
+        assert np.sqrt((misses**2).mean()) == pytest.approx(error, rel=1e-5)
+
+
+@each_algorithm
+def test_the_result_is_the_same_on_any_number_of_threads(algorithm, monkeypatch):
+    results = []
+    for threads in (1, 2, 5):
+        monkeypatch.setattr(cores, "THREADS", threads)
+        data = mfdemo.load()
+        run = mfdemo.train(data, algorithm, k=60, iterations=2)
+        lists = evidence.top_lists(run.audience, np.arange(2000, dtype=np.int32), ["expected"])
+        results.append(
+            (
+                run.history.to_numpy().tobytes(),
+                run.model.factors.U.tobytes(),
+                lists["expected"].tobytes(),
+            )
+        )
+    assert results[0] == results[1] == results[2]
+
+
+@each_algorithm
+def test_hidden_values_change_nothing_that_is_fitted(small, algorithm):
+    run = mfdemo.train(small, algorithm, iterations=4)
+    changed = replace(small, values=np.where(run.split.parts == Part.TRAIN, small.values, 99_999))
+    other = mfdemo.train(changed, algorithm, iterations=4)
+    assert other.step.holdout_rmse != run.step.holdout_rmse
+    assert np.array_equal(other.model.factors.U, run.model.factors.U)
+    assert np.array_equal(other.model.factors.V, run.model.factors.V)
+    assert np.array_equal(other.split.baselines.item_biases, run.split.baselines.item_biases)
+    for order in ("expected", "popular"):
+        assert other.recommend(small.listeners[0], order=order).equals(
+            run.recommend(small.listeners[0], order=order)
+        )
+
+
+CHANGES = {
+    "k": 3, "lam": 0.5, "eta": 0.01, "iterations": 41, "biases": True, "penalty": "per_vector",
+    "lam_v": 9.0, "solver": "sgd", "sigma_u": 1.0, "sigma_v": 1.0, "sigma_r": 0.2, "patience": 1,
+    "half_sweeps": True, "train_share": 0.5, "holdout": 0.3, "test": 0.2, "seed": 1, "fold": 2,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "base", [*({"algorithm": name} for name in ALGORITHMS), {"penalty": "per_vector", "lam": 1}]
+)
+def test_a_setting_changes_the_result_exactly_when_it_is_in_use(small, base):
+    assert CHANGES.keys() == SPECS.keys() - {"algorithm"}
+    base = {"iterations": 40, "lam": 0.01, "sigma_r": 0.1, **base}
+    history = mfdemo.train(small, **base).history
+    for name, value in CHANGES.items():
+        changed = not mfdemo.train(small, **{**base, name: value}).history.equals(history)
+        assert changed == (DEFAULTS.but(**base).uses(name) and base.get(name) != value), name
+
+
+@each_algorithm
+@pytest.mark.parametrize("lam", [0, 1e6])
+@pytest.mark.parametrize("biases", [False, True])
+def test_extreme_settings_stay_finite(algorithm, lam, biases):
+    rows = [(u, i, (u * i) % 5 - 2) for u in range(5) for i in range(7)] + [(9, 0, 0), (0, 8, -1)]
+    settings = DEFAULTS.but(algorithm=algorithm, k=40, biases=biases).with_lambda(lam)
+    run = mfdemo.train(from_rows(rows, "rating"), **settings.in_effect())
+    assert np.isfinite(run.history.to_numpy()).all()
+    assert np.isfinite(run.recommend(9)["score"]).all()
+
+
+@each_algorithm
+def test_lists_leave_out_training_plays(small, algorithm):
+    run = mfdemo.train(small, algorithm, iterations=3)
+    trained = small.table[run.split.parts == Part.TRAIN]
+    for listener in small.listeners[:5]:
+        everything = run.recommend(listener, n=10**6)
+        heard = set(trained["item"][trained["listener"] == listener])
+        assert set(everything["item"]) == set(small.items) - heard
+        assert everything["score"].is_monotonic_decreasing
+        assert list(everything)[:3] == ["item", "name", "score"]
+        assert run.recommend(listener).equals(everything.head(10))
+
+
+@each_algorithm
+def test_early_stopping_returns_the_best_model(small, algorithm):
+    run = mfdemo.train(small, algorithm, lam=0.005, sigma_r=0.1, iterations=300, patience=3)
+    errors = run.history["holdout_rmse"]
+    assert len(errors) - 1 == errors.idxmin() + 3
+    holdout = run.split.holdout
+    misses = run.model.predict(holdout.listeners, holdout.items) - holdout.values
+    assert np.sqrt((misses**2).mean()) == pytest.approx(errors.min(), rel=1e-5)
+
+
+@each_algorithm
+def test_nothing_needs_to_be_held_out(small, algorithm):
+    run = mfdemo.train(small, algorithm, iterations=2, holdout=0, test=0)
+    assert len(run.split.train) == len(small)
+    assert run.history["holdout_rmse"].isna().all()
+    assert run.step.iteration == 2 and verdict(run).kind == "unknown"
+
+
+@each_algorithm
+def test_sweeps_reasons_links_and_reports_work(bundled, algorithm, capsys):
+    run = mfdemo.train(bundled, algorithm, k=6, iterations=5)
+    swept = mfdemo.sweep(bundled, "k", [2, 6], algorithm=algorithm, iterations=5)
+    assert swept["holdout_rmse"][1] == run.step.holdout_rmse
+
+    for audience in (run.audience, newcomer.fold_in(run, {0: 50, 1: 200})):
+        for order in ("expected", "predicted"):
+            top = audience.top(0, order)
+            why = reasons(audience, run.settings, 0, top.items, order)
+            exact = order == "expected" or audience.model.solved_against is not None
+            assert why.explains == (order if exact else "chance")
+            np.testing.assert_allclose(
+                why.base + why.parts.sum(axis=1), top.scores if exact else top.chances, rtol=1e-4
+            )
+
+    assert link.read(link.write(link.Link(run.settings)))[0].settings == run.settings
+    code, namespace = snippet(run, "data = mfdemo.load()", 0, "expected"), {}
+    exec(code, namespace)
+    assert namespace["run"].history.equals(run.history)
+    assert run.recommend(bundled.listeners[0])["name"][0] in capsys.readouterr().out
+    assert verdict(run).headline in report(run, 0, "expected", code)
+
+
+def test_imports_run_one_way():
+    forbidden = {
+        "engine": ("pandas", "streamlit", "plotly", "mfdemo.data", "mfdemo.analysis"),
+        "data": ("streamlit", "mfdemo.analysis"),
+        "analysis": ("streamlit", "mfdemo.charts", "mfdemo.web"),
+        "charts": ("streamlit",),
+        "export": ("streamlit",),
+    }
+    for layer, names in forbidden.items():
+        for path in (Path(mfdemo.__file__).parent / layer).rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    module = getattr(node, "module", None) or node.names[0].name
+                    assert not module.startswith((*names, "mfdemo.ui")), (path, module)

@@ -1,0 +1,64 @@
+"""The claims of docs/lesson.md. The browser tests check its "The page says" column."""
+
+import mfdemo
+from mfdemo.analysis import evidence, sweeps
+from mfdemo.analysis.contrast import contrast
+from mfdemo.analysis.run import finish
+from mfdemo.engine.settings import SPECS
+from tests.lesson import says, settings_of
+
+
+def curve(data, name, settings):
+    values = sweeps.usual_values(name, settings, data)
+    return mfdemo.sweep(data, name, values, **settings.in_effect()).set_index(name)
+
+
+def test_the_ten_minutes(bundled):
+    good, free, early, strict = (
+        finish(bundled, settings_of(title))
+        for title in ("A good model", "No penalty", "Stop early", "Too much penalty")
+    )
+    assert says(f"below an error of {bundled.about.noise_floor}")
+    assert says(f"falls to {good.step.holdout_rmse:.2f}")
+    holdout = free.history["holdout_rmse"]
+    assert says(f"dips to {holdout.min():.2f} and climbs to {holdout.iloc[-1]:.2f}")
+    assert free.step.train_rmse < bundled.about.noise_floor
+    assert good.step.holdout_rmse < early.step.holdout_rmse == holdout.min()
+    assert strict.split.baseline_errors[0] < strict.step.train_rmse < strict.step.holdout_rmse
+    assert strict.step.holdout_rmse < 1.02 * strict.step.train_rmse
+    assert curve(bundled, "lam", settings_of("The λ curve"))["train_rmse"].idxmin() <= 0.005
+    over, tuned, _ = (
+        evidence.list_quality(c.audience)[c.order].hit_rate for c in contrast(good, "expected")
+    )
+    assert says(f"{over:.0%} get a hit from the overfitted model and {tuned:.0%} from"), (
+        over,
+        tuned,
+    )
+    assert says(f"Reveal it: {good.test_rmse():.2f}"), good.test_rmse()
+
+
+def test_the_exercises(bundled, lab):
+    base = settings_of("a quarter of the training data")
+    less, full = (
+        curve(bundled, "lam", base.but(train_share=s))["holdout_rmse"].idxmin() for s in (0.25, 1)
+    )
+    assert says(f"Larger: {less} instead of {full}")
+
+    weak = settings_of("λ = 0.001")
+    assert says(f"*k = {curve(bundled, 'k', weak)['holdout_rmse'].idxmin()}.")
+    firm = curve(bundled, "k", weak.but(lam=0.1))["holdout_rmse"]
+    assert firm[64] < 1.02 * firm.min()
+
+    sgd = settings_of("under SGD")
+    first = next(eta for eta in SPECS["eta"].ladder if finish(bundled, sgd.but(eta=eta)).diverged)
+    assert says(f"It happens at η = {first}.")
+    assert says(f"*{curve(lab, 'k', settings_of('the laboratory'))['holdout_rmse'].idxmin()}.*")
+    assert finish(bundled, settings_of("Bayesian PMF")).step.holdout_rmse < 1.04 * firm[16]
+
+
+def test_the_exercise_on_real_plays(lastfm):
+    errors = curve(lastfm, "lam", settings_of("A good model"))["holdout_rmse"]
+    run = mfdemo.train(lastfm, lam=errors.idxmin())
+    assert errors.min() > run.split.baseline_errors[1]
+    quality = evidence.list_quality(run.audience)
+    assert quality["expected"].ndcg > 2 * quality["popular"].ndcg
