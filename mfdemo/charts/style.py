@@ -29,9 +29,9 @@ def tint(colour: str, opacity: float) -> str:
 
 
 def text(users_text: str, most: int = 60) -> str:
-    """Plotly reads tags and links in text, and does not decode &quot;."""
+    """Plotly reads tags, links and $TeX$ in text, and does not decode &quot;."""
     shortened = users_text if len(users_text) <= most else users_text[: most - 1] + "…"
-    return html.escape(shortened, quote=False)
+    return html.escape(shortened, quote=False).replace("$", "&#36;")
 
 
 def numbers(values: Iterable[Any]) -> list[float | None]:

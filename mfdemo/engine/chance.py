@@ -47,9 +47,9 @@ class Chance:
         return _solve_side(rows, self.Y, self.lam, self.confidence)
 
 
-def fit(train: Pairs, rng: np.random.Generator, sweeps: int = SWEEPS) -> Chance:
+def fit(train: Pairs, rng: np.random.Generator, sweeps: int = SWEEPS, k: int = K) -> Chance:
     size = min(len(train) / _FULL_SIZE, 1) ** 0.5
-    k, lam = max(round(K * size), 2), LAMBDA * size
+    k, lam = max(round(k * size), 2), LAMBDA * size
     confidence = Confidence(min(float(train.values.min()), 0))
     X = random_side(train.shape[0], k, rng).lanes[:, :k]
     for _ in range(sweeps):

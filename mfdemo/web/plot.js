@@ -24,6 +24,6 @@ function draw(element, figure, extra = {}) {
   const margin = { l: size * 3.8, r: size * (layout.meta?.right ?? 1), t: size * 2.3, b: size * 3.2 };
   return Plotly.react(element, traces, { template, margin, ...layout, ...extra }, {
     displaylogo: false, modeBarButtons: [["resetScale2d", "toImage"]], showTips: false,
-    doubleClick: "reset", staticPlot: Boolean(element.dataset.still),
+    doubleClick: "reset", typesetMath: false, staticPlot: Boolean(element.dataset.still),
   });
 }

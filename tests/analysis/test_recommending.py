@@ -1,6 +1,7 @@
 import csv
 import io
 import tracemalloc
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -138,7 +139,7 @@ def test_the_map_ignores_rotations_and_holds_still_between_steps(run, bundled):
     frames = [
         taste_map.aligned(step.model.factors.V, reference, counts) for step in mfdemo.steps(bundled)
     ][2:]
-    for before, after in zip(frames, frames[1:], strict=False):
+    for before, after in pairwise(frames):
         left, _, right = np.linalg.svd(before.T @ after)
         np.testing.assert_allclose(left @ right, np.eye(2), atol=0.08)
 

@@ -18,7 +18,8 @@ WATCH = """() => {
   window.seen = { blank: 0, places: new Set() };
   (function look() {
     if (!layer.isConnected || !plot.querySelector('.scatterlayer .trace')) seen.blank++;
-    for (const part of ['.mf-plot', '.mf-top']) seen.places.add(JSON.stringify(document.querySelector(part).getBoundingClientRect()));
+    for (const part of ['.mf-plot', '.mf-top'])
+      seen.places.add(JSON.stringify(document.querySelector(part).getBoundingClientRect()));
     requestAnimationFrame(look);
   })();
 }"""

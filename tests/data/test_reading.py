@@ -42,6 +42,12 @@ SAVED_AGAIN = {
     "empty columns": "".join(f",{line},,\n" for line in CSV.splitlines()),
     "trailing separators on rows only": HEADER + CSV.removeprefix(HEADER).replace("\n", ",\n"),
     "all quoted": FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "accents as two characters, and hard spaces": CSV.replace("á", "a\u0301").replace(
+        "w T", "w\xa0T", 1
+    ),
+    "tabs, with a line break in a cell": CSV.replace(",", "\t")
+    .replace("Tide\t3", 'Tide\t3\t"a\nb"')
+    .replace("plays", "plays\tnote"),
     "no header": CSV.removeprefix(HEADER),
     "unknown names": CSV.replace("listener,item,plays", "wer,was,anzahl"),
 }
@@ -101,6 +107,16 @@ def test_a_bad_file_is_named_with_the_row_and_the_cause(load, content, message):
     with pytest.raises(mfdemo.DataError) as caught:
         load({"bad.csv": content})
     assert "bad.csv" in str(caught.value) and message in str(caught.value)
+
+
+def test_a_first_row_with_no_listener_is_not_a_header(load):
+    data = load({"u.data": "\t10\t5\t881250949\n1\t11\t3\t881250950\n2\t10\t4\t881250951\n"})
+    assert cells(data) == {("1", "11"): 3, ("2", "10"): 4} and "row 1" in data.notes[0]
+
+
+@pytest.mark.parametrize("text", ["x,y,user\n1,2,33\n,4,42\n", ",,33,42\n,x,1,\n,y,2,4\n"])
+def test_a_wide_table_need_not_start_with_its_labels(load, text):
+    assert cells(load({"a.csv": text})) == {("33", "x"): 1, ("33", "y"): 2, ("42", "y"): 4}
 
 
 def test_no_row_is_dropped_silently(tmp_path):

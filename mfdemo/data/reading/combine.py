@@ -114,6 +114,8 @@ def _choose(grid: Grid, layout: Layout, choices: Mapping[str, Any]) -> Layout:
     if changes.get("item", layout.item) != layout.item:
         changes |= {"name": None, "noun": "item"}
     layout = replace(layout, **changes)
+    labels = layout.listener, layout.item
+    layout = replace(layout, answers=tuple(n for n in layout.answers if n not in labels))
 
     needed = {"pairs": _ROLES[:2], "history": ("item",), "names": _ROLES[1:]}.get(layout.form, ())
     missing = [role for role in needed if getattr(layout, role) is None]

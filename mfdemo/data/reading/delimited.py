@@ -77,8 +77,9 @@ def _quotes_are_syntax(name: str, content: bytes, separator: str) -> bool:
     """Whether quotes wrap cells. Public dumps instead leave the quotes in names bare."""
     sep = re.escape(separator)
     spreadsheet = separator in ",;"
-    inside = '[^"]' if spreadsheet else r'[^"\n]'
-    wrapped = f'"(?:{inside}|"")*" *'
+    # Two bare quotes on different rows would enclose both a line break and a separator.
+    insides = ['[^"]'] if spreadsheet else [r'[^"\n]', f'[^"{sep}]']
+    wrapped = "|".join(f'"(?:{inside}|"")*" *' for inside in insides)
     cell = rf'(?:{wrapped}|[^"{sep}\r\n][^{sep}\r\n]*)?'
     whole = pa.scalar(content, pa.large_binary())
     if pc.match_substring_regex(whole, rf"^(?:{cell}[{sep}\r\n])*{cell}$").as_py():

@@ -51,6 +51,8 @@ class Grid:
             cells = cells.cast(cells.type.value_type)
         codes, distinct = _encode(cells)
         labels = _as_text(distinct)
+        if pa.types.is_integer(distinct.type):  # different integers give different texts
+            return Coded(codes, labels)
         recodes, merged = _encode(labels)
         return Coded(codes if len(merged) == len(labels) else recodes[codes], merged)
 
@@ -79,4 +81,8 @@ def _encode(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
 def _as_text(cells: pa.ChunkedArray | pa.Array) -> pa.Array:
     if pa.types.is_nested(cells.type):
         return pa.array([""] * len(cells))
-    return pc.utf8_trim_whitespace(pc.fill_null(cells.cast(pa.string()), ""))
+    texts = pc.fill_null(cells.cast(pa.string()), "")
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        # Texts that look the same are the same: é as one character or two, and both spaces.
+        texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
+    return pc.utf8_trim_whitespace(texts)

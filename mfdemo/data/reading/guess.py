@@ -101,8 +101,9 @@ def _names_columns(row: Sequence[str], full: bool) -> bool:
 
 def _unlike_body(row: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
     shapes = [shape_of(cells) for cells in zip(*body, strict=True)]
-    if not row[0] and shapes[:1] != ["blank"] and sum(map(bool, row)) == used_width(row) - 1 > 1:
-        return True
+    empty_corner = not row[0] and sum(map(bool, row)) == used_width(row) - 1 > 1
+    if empty_corner and shapes[:1] != ["blank"] and not {"stamp", "time"} & set(shapes):
+        return not _triples(shapes, body) or shape_of(row) == "text"
     typed = [
         cell for cell, shape in zip(row, shapes, strict=False) if shape not in ("text", "blank")
     ]
@@ -204,8 +205,9 @@ def _by_names(
         elif artist is not None and len(numeric) < 2 and (artist == 0 or len(spare) != 1):
             form = "history"
         elif len(answers) > 1 and layout.value is None and not _triples(shapes, body):
-            first_is_item = layout.item == 0 or (is_unnamed(layout, 0) and not survey)
-            form = "items_as_rows" if first_is_item else "listeners_as_rows"
+            label = _label_column(layout, body)
+            holds_items = layout.item == label or (is_unnamed(layout, label) and not survey)
+            form = "items_as_rows" if holds_items else "listeners_as_rows"
         else:
             form = "pairs"
 
@@ -240,6 +242,19 @@ def _complete_pairs(layout: Layout, spare: list[int], numeric: list[int]) -> Lay
     return replace(layout, **dict(zip(missing, labels, strict=False)))  # type: ignore[arg-type]
 
 
+def _label_column(layout: Layout, body: Sequence[Sequence[str]]) -> int:
+    """The column of a wide table that names its rows: by its heading, its text, or its place."""
+    shapes = [shape_of(cells) for cells in zip(*body, strict=True)]
+    filled = [n for n, shape in enumerate(shapes) if shape != "blank"]
+    named = [n for n in (layout.listener, layout.item) if n is not None]
+    first_is_label = filled and (
+        is_unnamed(layout, filled[0]) or len({row[filled[0]] for row in body}) == len(body)
+    )
+    texts = [n for n in filled if shapes[n] == "text"]
+    corner = [n for n in texts if is_unnamed(layout, n)]
+    return (named + corner + (filled if first_is_label else texts) + filled + [0])[0]
+
+
 def _grid_questions(layout: Layout) -> tuple[int, ...]:
     """A form's "Question [Item]" columns, unless they are a few titles among plain ones."""
     found = tuple(
@@ -261,11 +276,12 @@ def _answer_columns(layout: Layout, body: Sequence[Sequence[str]], survey: bool)
             return False
         return not cells or any(re.match(r"[-+−]?[.,]?\d(?!.*@)", cell) for cell in cells)
 
+    label = _label_column(layout, body)
     labels = known.LISTENER + known.PERSON + known.TIME + known.SUMMARY
     return tuple(
         n
-        for n in range(1, len(layout.columns))
-        if plain(layout.columns[n]) not in labels and holds_answers(n)
+        for n in range(len(layout.columns))
+        if n != label and plain(layout.columns[n]) not in labels and holds_answers(n)
     )
 
 
@@ -279,7 +295,7 @@ def _wide(layout: Layout, form: str, body: Sequence[Sequence[str]], survey: bool
             or all(layout.columns[n].endswith("]") for n in answers)
         )
     )
-    label: int | None = 0
+    label: int | None = _label_column(layout, body)
     if survey:
         others = [n for n in range(len(layout.columns)) if n not in answers]
         asks = (

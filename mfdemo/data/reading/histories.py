@@ -15,6 +15,7 @@ from mfdemo.data.reading.files import File
 from mfdemo.data.reading.grid import Grid
 
 _NEEDED = {key for path, length in layouts.HISTORY_KEYS for key in (*path, length)}
+_DURATION = re.compile(r"\d+(\.\d*)?")
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(
     object_pairs_hook=lambda pairs: {key: value for key, value in pairs if key in _NEEDED}
@@ -35,7 +36,7 @@ def read(file: File, text: str) -> Grid | None:
             skipped["has no artist (a podcast or a video)"] += 1
         elif artist == layouts.UNKNOWN_ARTIST:
             skipped[f"is by “{artist}”"] += 1
-        elif isinstance(length, int | float) and length < layouts.SHORTEST_PLAY_MS:
+        elif _DURATION.fullmatch(str(length)) and float(length) < layouts.SHORTEST_PLAY_MS:
             skipped[f"played for under {layouts.SHORTEST_PLAY_MS // 1000} seconds"] += 1
         else:
             artists.append(artist.encode(errors="replace").decode())

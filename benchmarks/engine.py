@@ -1,0 +1,263 @@
+"""mfdemo beside its peers: the same pairs, k and cores, in interleaved runs."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import product
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+import mfdemo
+from benchmarks import inputs
+from mfdemo.analysis.evidence import list_quality
+
+INPUTS = {
+    "lastfm": inputs.lastfm,
+    "movielens": inputs.movielens,
+    "2m": lambda: mfdemo.load(inputs.simulated(2_000_000)),
+}
+CORES = os.cpu_count() or 1
+LADDER = (1, 2, 3, 4, 6, 8, 12, 20, 40)  # the iteration counts tried on the way to an accuracy
+LONGEST_FIT = 4  # seconds; a search goes no further up the ladder after a fit this long
+SWEPT = np.geomspace(0.01, 1, 15).tolist()
+
+
+@cache
+def worker(library, threads):
+    limits = dict.fromkeys(("OMP_NUM_THREADS", "LK_NUM_THREADS", "NUMBA_NUM_THREADS"), str(threads))
+    limits |= dict.fromkeys(
+        ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LK_NUM_BACKEND_THREADS"), "1"
+    )
+    python = sys.executable if library == "mfdemo" else FLAGS.peers
+    command = [python, "-W", "ignore", "-m", "benchmarks.contestants"]
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=os.environ | limits
+    )
+
+
+@dataclass(frozen=True)
+class Entry:
+    library: str
+    options: dict = field(default_factory=dict)
+    threads: int = CORES
+
+    def __str__(self):
+        method = self.options.get("algorithm") or {True: "CG", False: "exact"}.get(
+            self.options.get("cg"), ""
+        )
+        return f"{self.library} {method}".strip()
+
+    def ask(self, task, **arguments):
+        time.sleep(0.02)  # let the last contestant's threads stop spinning
+        process = worker(self.library, self.threads)
+        request = {"task": task, "library": self.library, "threads": self.threads}
+        print(json.dumps(request | self.options | arguments), file=process.stdin, flush=True)
+        return json.loads(next(line for line in process.stdout if line.startswith("ANSWER"))[7:])
+
+
+def interleaved(timers, rounds):
+    return [
+        median(times)
+        for times in zip(*([timer() for timer in timers] for _ in range(rounds)), strict=True)
+    ]
+
+
+class Race:
+    """One input and one k."""
+
+    def __init__(self, name, run, path, k):
+        self.name, self.run, self.common = name, run, {"path": path, "k": k}
+        self.large = len(run.data) > 1_000_000
+        self.rounds, self.extra = (3, 4) if self.large else (7, 20)
+        self.lams = (0.04, 0.08) if self.large else (0.1, 0.2)
+
+    def report(self, what, ours, theirs, peer, reached=""):
+        print(
+            f"{self.name:9} k={self.common['k']:<3} {what:15} mfdemo {1e3 * ours:9.2f} ms  "
+            f"{peer!s:13}{1e3 * theirs:9.2f} ms  {theirs / ours:5.1f}×  {reached}",
+            flush=True,
+        )
+
+    def seconds(self, entry, iterations, task="fit"):
+        unscored = {"scored": False} if task == "fit" else {}
+        return entry.ask(task, iterations=iterations, **unscored, **self.common)["seconds"]
+
+    def per_iteration(self, entry):
+        """A longer fit minus a shorter one, so that no library is charged for its set-up."""
+        extra = self.extra * (4 if entry.library in ("mfdemo", "cornac") else 1)
+        return (self.seconds(entry, 1 + extra) - self.seconds(entry, 1)) / extra
+
+    def best_threads(self, entry, task="fit"):
+        choices = [
+            replace(entry, threads=n) for n in {1, CORES if entry.library != "surprise" else 1}
+        ]
+        for choice in choices:
+            self.seconds(choice, 1, task)  # imports and compilation
+        timers = [partial(self.seconds, choice, self.extra // 2, task) for choice in choices]
+        return choices[np.argmin(interleaved(timers, 1 if self.large else 3))]
+
+    def iterations(self):
+        lam = {"lam": self.lams[0]}
+        stepping = {**lam, "eta": 0.02, "biases": False}
+        entries = [
+            Entry("mfdemo", {"algorithm": "als", **lam}),
+            Entry("lenskit", lam),
+            *(Entry("cmfrec", {**lam, "biases": False, "cg": cg}) for cg in (False, True)),
+            Entry("mfdemo", {"algorithm": "sgd", **stepping}),
+            Entry("cornac", stepping),
+            Entry("surprise", stepping),
+        ]
+        self.entries = entries = [self.best_threads(entry) for entry in entries]
+        timers = [partial(self.per_iteration, entry) for entry in entries]
+        timers.append(lambda: self.seconds(Entry("mfdemo"), 20, "sgd_passes") / 20)
+        self.times = times = interleaved(timers, self.rounds)
+        errors = [entry.ask("fit", iterations=5, **self.common)["error"] for entry in entries]
+        errors.append(errors[4])
+        exact = min((1, 2), key=times.__getitem__)
+        rows = {
+            "ALS iteration": (0, exact),
+            "ALS against CG": (0, 3),
+            "SGD pass": (7, 5),
+            "SGD iteration": (4, 5),
+            "SGD iteration ": (4, 6),
+        }
+        for what, (ours, theirs) in rows.items():
+            reached = f"RMSE after 5: {errors[ours]:.4f} / {errors[theirs]:.4f}"
+            self.report(what, times[ours], times[theirs], entries[theirs], reached)
+
+    def climb(self, entry, measure):
+        """(error, seconds, iterations, entry) up the ladder, until it stops paying."""
+        found = []
+        for iterations in LADDER:
+            error, seconds = measure(entry, iterations)
+            found.append((error if np.isfinite(error) else np.inf, seconds, iterations, entry))
+            if seconds > LONGEST_FIT or (
+                iterations >= 6 and not found[-1][0] < min(f[0] for f in found[:-2])
+            ):
+                break
+        return found
+
+    def to_equal_error(self, what, ours, theirs, task):
+        """Race to within 0.5% of the best error that both reach. Lower errors are better."""
+        best = max(min(f[0] for f in found) for found in (ours, theirs))
+        picks = [
+            min((f for f in found if f[0] <= best + 0.005 * abs(best)), key=lambda f: f[1])
+            for found in (ours, theirs)
+        ]
+        times = interleaved(
+            [partial(self.seconds, pick[3], pick[2], task) for pick in picks], self.rounds
+        )
+        reached = " / ".join(f"{abs(f[0]):.4f} by {f[3]} × {f[2]}" for f in picks)
+        self.report(what, *times, picks[1][3], reached)
+
+    def accuracy(self):
+        def measure(entry, iterations):
+            answer = entry.ask("fit", iterations=iterations, **self.common)
+            return answer["error"], answer["seconds"]
+
+        found = {}
+        for entry in self.entries:
+            grid = {"lam": self.lams, "biases": (False, True), "eta": (0.01, 0.03)}
+            if entry.library in ("cornac", "surprise"):
+                grid["biases"] = (True,)
+            grid = {
+                name: values
+                for name, values in grid.items()
+                if name in entry.options or entry.library == "mfdemo"
+            }
+            if entry.options.get("algorithm") == "als":
+                del grid["eta"]
+            for values in product(*grid.values()):
+                tried = replace(entry, options=entry.options | dict(zip(grid, values, strict=True)))
+                found.setdefault(entry.library, []).extend(self.climb(tried, measure))
+        ours = found.pop("mfdemo")
+        for theirs in found.values():
+            self.to_equal_error("To accuracy", ours, theirs, "fit")
+
+    def chance(self):
+        def measure(entry, iterations):
+            seconds = self.seconds(entry, iterations, "chance")
+            split = replace(self.run.split)
+            with np.load(f"{self.common['path']}.factors.npz") as factors:
+                vars(split).update(
+                    vars(self.run.split), chance=replace(self.run.split.chance, **factors)
+                )
+            return -list_quality(replace(self.run.audience, split=split), ["chance"], most=3000)[
+                "chance"
+            ].ndcg, seconds
+
+        ours = self.climb(self.best_threads(Entry("mfdemo"), "chance"), measure)
+        peers = [self.best_threads(Entry("implicit", {"cg": cg}), "chance") for cg in (True, False)]
+        self.to_equal_error(
+            "Chance to NDCG",
+            ours,
+            [f for peer in peers for f in self.climb(peer, measure)],
+            "chance",
+        )
+
+    def sweeps(self):
+        def seconds(entry):
+            options = {name: value for name, value in entry.options.items() if name != "lam"}
+            entry = replace(
+                entry,
+                options=options,
+                threads=CORES if entry.library == "mfdemo" else entry.threads,
+            )
+            return entry.ask("sweep", lams=SWEPT, iterations=20, **self.common)["seconds"]
+
+        for what, ours, peers in (("ALS sweep", 0, (1, 2, 3)), ("SGD sweep", 4, (5, 6))):
+            pair = self.entries[ours], self.entries[min(peers, key=self.times.__getitem__)]
+            self.report(
+                what,
+                *interleaved([partial(seconds, e) for e in pair], 1 if self.large else 3),
+                pair[1],
+            )
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        for name in FLAGS.inputs:
+            run, path = (
+                mfdemo.train(INPUTS[name](), iterations=0, test=0),
+                str(Path(folder) / f"{name}.npz"),
+            )
+            arrays = {}
+            # Shuffled once, since Cornac and Surprise visit the pairs in the order given.
+            for part, pairs in (
+                ("train", run.split.shuffled_train),
+                ("holdout", run.split.holdout),
+            ):
+                columns = (
+                    pairs.listeners.astype(int),
+                    pairs.items.astype(int),
+                    pairs.values.astype(float),
+                )
+                arrays |= {
+                    f"{part}_{n}": c
+                    for n, c in zip(("listener", "item", "rating"), columns, strict=True)
+                }
+            np.savez(path, **arrays)
+            for k in FLAGS.k:
+                race = Race(name, run, path, k)
+                race.iterations()
+                for part in FLAGS.also:
+                    getattr(race, part)()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", required=True, help="the Python that has the peers")
+    parser.add_argument("--inputs", nargs="+", default=list(INPUTS), choices=INPUTS)
+    parser.add_argument("--k", nargs="+", type=int, default=[16, 20, 64])
+    parts = ["accuracy", "chance", "sweeps"]
+    parser.add_argument("--also", nargs="*", default=parts, choices=parts)
+    FLAGS = parser.parse_args()
+    main()
