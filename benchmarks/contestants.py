@@ -153,12 +153,10 @@ def sgd_passes(library, path, k, iterations, threads):
     from mfdemo.engine import sgd, training
     from mfdemo.engine.settings import DEFAULTS
 
-    pairs, settings = training_split(path).shuffled_train, DEFAULTS.but(k=k)
-    first, penalties = (
-        training.first_factors(pairs, settings),
-        training.penalties_of(pairs, settings),
-    )
-    epochs = sgd.epochs(pairs, first, *penalties, settings.eta, np.random.default_rng(0))
+    split, settings = training_split(path), DEFAULTS.but(k=k)
+    keep = sgd.kept_shares(split.train, *training.penalties_of(split.train, settings), settings.eta)
+    first = training.first_factors(split.train, settings)
+    epochs = sgd.epochs(split.tiles, first, *keep, settings.eta, np.random.default_rng(0))
     start = perf_counter()
     for _ in range(iterations):
         next(epochs)
@@ -178,7 +176,7 @@ def sweep(library, path, lams, threads, **arguments):
     return {"seconds": perf_counter() - start}
 
 
-def chance(library, path, k, iterations, threads, cg=None):
+def chance(library, path, k, iterations, threads, cg=None, seed=0):
     """Implicit ALS from arrays of numbered pairs. The factors are saved for scoring."""
     u, i, ratings = (column.to_numpy() for _, column in frames(path)[0].items())
     u, i, ratings = u.astype(np.int32), i.astype(np.int32), ratings.astype(np.float32)
@@ -188,14 +186,14 @@ def chance(library, path, k, iterations, threads, cg=None):
         from mfdemo.engine import chance
         from mfdemo.engine.pairs import Pairs
 
-        ours = chance.fit(Pairs(u, i, ratings, shape), np.random.default_rng(0), iterations, k)
+        ours = chance.fit(Pairs(u, i, ratings, shape), np.random.default_rng(seed), iterations, k)
         X, Y = ours.X, ours.Y
     else:
         from implicit.cpu.als import AlternatingLeastSquares
         from scipy.sparse import csr_matrix
 
         model = AlternatingLeastSquares(
-            k, 30, use_cg=cg, iterations=iterations, num_threads=threads, random_state=0
+            k, 30, use_cg=cg, iterations=iterations, num_threads=threads, random_state=seed
         )
         model.fit(csr_matrix((1 + ratings, (u, i)), shape), show_progress=False)
         X, Y = model.user_factors, model.item_factors

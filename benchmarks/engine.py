@@ -184,7 +184,13 @@ class Race:
 
     def chance(self):
         def measure(entry, iterations):
-            seconds = self.seconds(entry, iterations, "chance")
+            # NDCG moves by about 1% with the random start, so average over three.
+            return np.mean([once(entry, iterations, seed) for seed in range(3)], axis=0)
+
+        def once(entry, iterations, seed):
+            seconds = entry.ask("chance", iterations=iterations, seed=seed, **self.common)[
+                "seconds"
+            ]
             split = replace(self.run.split)
             with np.load(f"{self.common['path']}.factors.npz") as factors:
                 vars(split).update(
@@ -232,7 +238,7 @@ def main():
             arrays = {}
             # Shuffled once, since Cornac and Surprise visit the pairs in the order given.
             for part, pairs in (
-                ("train", run.split.shuffled_train),
+                ("train", run.split.shuffled_train()),
                 ("holdout", run.split.holdout),
             ):
                 columns = (

@@ -8,7 +8,7 @@ import numpy as np
 from mfdemo.analysis.ranking import LIST_LENGTH, ORDERS, Audience, Scores, is_hit, order_label
 from mfdemo.data.dataset import Data
 from mfdemo.engine.arrays import Ints
-from mfdemo.engine.fast.cores import one_blas_thread, share_out
+from mfdemo.engine.fast.cores import for_each, one_blas_thread
 from mfdemo.engine.pairs import Pairs
 
 _BLOCK_CELLS = 1 << 17  # scores held at a time; the whole table is never built
@@ -57,15 +57,14 @@ def top_lists(audience: Audience, listeners: Ints, orders: Sequence[str]) -> dic
     block = max(_BLOCK_CELLS // items, _FEWEST_IN_BLOCK)
     audience = replace(audience, model=audience.model.flattened())
 
-    def list_part(part: int, parts: int) -> None:
-        for first in range(part * block, len(listeners), parts * block):
-            scores = Scores(audience, listeners[first : first + block])
-            for order in orders:
-                lists[order][first : first + block] = scores.top(order)
+    def list_block(first: int) -> None:
+        scores = Scores(audience, listeners[first : first + block])
+        for order in orders:
+            lists[order][first : first + block] = scores.top(order)
 
     with one_blas_thread():
         audience.split.chance  # noqa: B018  # fit it once, before the threads ask for it
-        share_out(list_part, work=len(listeners) * items * 10)
+        for_each(list_block, range(0, len(listeners), block), work=len(listeners) * items * 10)
     return lists
 
 

@@ -92,11 +92,12 @@ def _halves(split: Split, settings: Settings) -> Iterator[tuple[Factors, dict[st
 def _visits(
     split: Split, settings: Settings, factors: Factors
 ) -> Iterator[tuple[Factors, dict[str, Any]]]:
-    pairs, rng = split.shuffled_train, Stream.SOLVER.rng(settings.seed)
+    pairs, rng = split.tiles.pairs, Stream.SOLVER.rng(settings.seed)
     keep = sgd.kept_shares(pairs, *training.penalties_of(pairs, settings), settings.eta)
     for epoch in range(1, settings.iterations + 1):
-        for at in sgd.new_order(len(pairs), rng)[0]:  # on a table this small, a block is one pair
-            factors = sgd.visit(factors, pairs, np.array([at]), 1, *keep, settings.eta)
+        [[blocks]] = split.tiles.new_order(rng)  # a table this small is one tile
+        for at in np.concatenate([np.arange(*block) for block in blocks]):
+            factors = sgd.visit(factors, pairs, [[np.array([[at, at + 1]])]], *keep, settings.eta)
             pair = int(pairs.listeners[at]), int(pairs.items[at]), float(pairs.values[at])
             yield factors, {"pair": pair, "iteration": epoch}
 

@@ -119,13 +119,13 @@ def nothing_left(data: Data) -> str:
     return f"This listener has {words.verb} every {words.item}, so there is nothing new to suggest."
 
 
-def growing(data: Data, settings: Settings) -> Iterator[tuple[Step, Run]]:
+def growing(data: Data, settings: Settings, every: int = 1) -> Iterator[tuple[Step, Run]]:
     """Each step, with the run up to it. A run that diverges comes once more, marked as such."""
     split = data.split(settings.split)
     scores: tuple[Score, ...] = ()
     chosen = None
     try:
-        for step in training.steps(split, settings):
+        for step in training.steps(split, settings, every):
             scores += (step.score,)
             if chosen is None or not (
                 settings.patience and step.holdout_rmse >= chosen.holdout_rmse

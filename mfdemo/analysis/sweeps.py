@@ -10,6 +10,7 @@ from mfdemo.analysis.evidence import list_quality
 from mfdemo.analysis.ranking import default_order
 from mfdemo.analysis.run import Run, checked, growing
 from mfdemo.data.dataset import Data
+from mfdemo.engine.fast.cores import for_each, one_blas_thread
 from mfdemo.engine.settings import FOLDS, SPECS, Settings
 
 Point = dict[str, Any]
@@ -77,12 +78,13 @@ def points(
     grid: Iterable[Mapping[str, Any]],
     cv: bool = False,
     quality: bool = False,
+    every: int = 5,
 ) -> Iterator[Point | None]:
-    """A point for each set of changes, with None between steps so that a page can pause."""
+    """A point for each set of changes, with None after `every` few steps, for a page to pause."""
     for changes in grid:
         measured = []
         for fold in range(FOLDS) if cv else [settings.fold]:
-            for _, run in growing(data, varied(settings.but(fold=fold), changes)):  # noqa: B007
+            for _, run in growing(data, varied(settings.but(fold=fold), changes), every):  # noqa: B007
                 yield None
             measured.append(_measure(run, quality))
         point = dict(changes)
@@ -130,6 +132,13 @@ def sweep(
         raise ValueError(reason)
     grid = [{name: SPECS[name].check(name, value)} for value in values]
     columns = [name, "train_rmse", "holdout_rmse", *(["train_rmse_sd", "holdout_rmse_sd"] * cv)]
-    return pd.DataFrame(
-        [point for point in points(data, chosen, grid, cv) if point], columns=columns
-    )
+
+    def point_for(changes: Point) -> Point | None:
+        *_, point = points(data, chosen, [changes], cv, every=max(chosen.iterations, 1))
+        return point
+
+    # A run on each core wastes less than both cores on each run.
+    data.split(chosen.split)
+    with one_blas_thread():
+        found = for_each(point_for, grid, work=len(data) * chosen.k * chosen.iterations * len(grid))
+    return pd.DataFrame(found, columns=columns)

@@ -171,12 +171,15 @@ def renumber(numbers: Ints, kept: Flags) -> Ints:
 
 
 def merge_repeats(data: Data) -> Data:
-    """Add up the plays of a repeated pair; of repeated ratings, keep the later."""
+    """Add up the plays of a repeated pair; of repeated ratings, keep the later.
+
+    `data` is used up: its values may be changed in place.
+    """
     positions = np.arange(len(data), dtype=np.int32)
     counts = count(data.pair_listeners, len(data.listeners))
     # `group` only moves values about, so the positions can ride in their place.
     rows = group(data.pair_listeners, counts, data.pair_items, positions.view(np.float32))
-    values, first = data.values.astype(np.float64), np.ones(len(data), np.bool_)
+    values, first = np.require(data.values, np.float64, "CW"), np.ones(len(data), np.bool_)
     seen_at = np.full(len(data.items), -1)
     _merge(
         rows.starts,

@@ -18,7 +18,7 @@ import numpy as np
 from mfdemo.engine.fast.ridge import solve_rows
 from mfdemo.engine.model import Factors, Model, Side
 from mfdemo.engine.objective import Penalty
-from mfdemo.engine.pairs import Pairs, Rows
+from mfdemo.engine.pairs import Pairs, Rows, gather
 
 
 def half_sweeps(
@@ -40,5 +40,5 @@ def solve_side(rows: Rows, frozen: Side, penalty: Penalty, factors: Factors) -> 
     """The best vector, and bias, for each row while the other side stays as it is."""
     targets = rows.values
     if factors.biased:
-        targets = targets - (frozen.biases + np.float32(factors.offset))[rows.partners]
+        targets = targets - gather(frozen.biases + np.float32(factors.offset), rows.partners)
     return Side(*solve_rows(rows, targets, frozen.lanes, factors.k, penalty.rows, penalty.bias))

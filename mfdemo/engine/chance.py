@@ -21,6 +21,7 @@ from mfdemo.engine.pairs import Pairs, Rows
 
 K, LAMBDA, SWEEPS = 32, 30.0, 6
 _FULL_SIZE = 50_000  # training pairs; smaller tables get fewer factors and a smaller λ
+_OVERSHOOT = 0.5
 _LEAST_CONFIDENCE = 1e-3
 
 
@@ -52,8 +53,11 @@ def fit(train: Pairs, rng: np.random.Generator, sweeps: int = SWEEPS, k: int = K
     k, lam = max(round(k * size), 2), LAMBDA * size
     confidence = Confidence(min(float(train.values.min()), 0))
     X = random_side(train.shape[0], k, rng).lanes[:, :k]
-    for _ in range(sweeps):
-        Y = _solve_side(train.by_item, X, lam, confidence)
+    Y = np.empty((0, k))
+    for sweep in range(sweeps):
+        solved = _solve_side(train.by_item, X, lam, confidence)
+        # ALS creeps in a steady direction here, so going past each answer saves sweeps.
+        Y = solved + _OVERSHOOT * (solved - Y) if sweep > 1 else solved
         X = _solve_side(train.by_listener, Y, lam, confidence)
     return Chance(X, Y, lam, confidence)
 

@@ -8,8 +8,8 @@ from statistics import NormalDist
 import numpy as np
 
 from mfdemo.engine.arrays import Floats, Ints
-from mfdemo.engine.fast.cores import kernel, share_out
-from mfdemo.engine.fast.lanes import aligned_zeros, in_lanes, padded
+from mfdemo.engine.fast.cores import kernel, unsigned
+from mfdemo.engine.fast.lanes import in_lanes
 from mfdemo.engine.fast.vectors import dot
 from mfdemo.engine.pairs import Pairs
 
@@ -64,23 +64,10 @@ class Factors:
     def predict(self, listeners: Ints, items: Ints) -> Floats:
         """The prediction for each (listener, item). The numbers must be int32, and in range."""
         predictions = np.empty(len(listeners), np.float32)
-        U, V = self.listeners, self.items
-
-        def predict_part(part: int, parts: int) -> None:
-            span = slice(len(items) * part // parts, len(items) * (part + 1) // parts)
-            _predict(
-                U.lanes,
-                V.lanes,
-                U.biases,
-                V.biases,
-                np.float32(self.offset),
-                self.biased,
-                listeners[span],
-                items[span],
-                predictions[span],
-            )
-
-        share_out(predict_part, work=len(items) * U.lanes.shape[1])
+        _predict(
+            self.listeners.lanes, self.items.lanes, self.listeners.biases, self.items.biases,
+            np.float32(self.offset), self.biased, listeners, items, predictions,
+        )  # fmt: skip
         return predictions
 
     def predict_all_items(self, listeners: Ints) -> Floats:
@@ -167,12 +154,10 @@ def start(train: Pairs, k: int, biased: bool, rng: np.random.Generator) -> Facto
 
 
 def random_side(size: int, k: int, rng: np.random.Generator) -> Side:
-    lanes = aligned_zeros(size, padded(k))
-    rng.random(dtype=np.float32, out=lanes)
-    lanes -= np.float32(0.5)
-    lanes *= np.float32(START_SIZE * np.sqrt(12))
-    lanes[:, k:] = 0
-    return Side(lanes, np.zeros(size, np.float32))
+    uniform = rng.random((size, k), dtype=np.float32)
+    uniform -= np.float32(0.5)
+    uniform *= np.float32(START_SIZE * np.sqrt(12))
+    return Side.of(uniform)
 
 
 @kernel
@@ -188,7 +173,7 @@ def _predict(
     predictions: Floats,
 ) -> None:
     for pair in range(len(items)):
-        u, i = listeners[pair], items[pair]
+        u, i = unsigned(listeners[pair]), unsigned(items[pair])
         prediction = dot(U, u, V, i)
         if biased:
             prediction += offset + listener_biases[u] + item_biases[i]

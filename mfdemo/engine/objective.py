@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mfdemo.engine.arrays import Floats, Ints
-from mfdemo.engine.fast.cores import kernel
-from mfdemo.engine.fast.lanes import LANES, load, multiply_add, spread, total, widen
+from mfdemo.engine.fast.cores import for_each, kernel
+from mfdemo.engine.fast.lanes import LANES, load_double, multiply_add, spread, total
 from mfdemo.engine.model import Factors, Side
 from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.settings import Settings
@@ -18,6 +18,7 @@ from mfdemo.engine.settings import Settings
 # Biases have small penalties of their own, so that a huge λ leaves the biases-only baseline.
 LISTENER_BIAS_PENALTY = 2.0
 ITEM_BIAS_PENALTY = 5.0
+_PIECE = 32_768
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,14 @@ def _per_row(lam: float, settings: Settings, counts: Ints) -> Floats:
 
 
 def squared_error(factors: Factors, pairs: Pairs) -> float:
-    return squared_distance(pairs.values, factors.predict(pairs.listeners, pairs.items))
+    """Summed in fixed pieces, so that the number of threads can't change the rounding."""
+
+    def of_piece(first: int) -> float:
+        piece = slice(first, first + _PIECE)
+        predictions = factors.predict(pairs.listeners[piece], pairs.items[piece])
+        return squared_distance(pairs.values[piece], predictions)
+
+    return sum(for_each(of_piece, range(0, len(pairs), _PIECE), work=len(pairs) * factors.k), 0.0)
 
 
 def rmse(values: Floats, predictions: Floats) -> float:
@@ -73,7 +81,7 @@ def _squared_distance(a: Floats, b: Floats) -> float:
     whole = a.size - a.size % LANES
     sums = spread(0.0)
     for j in range(0, whole, LANES):
-        error = widen(load(a, 0, j)) - widen(load(b, 0, j))
+        error = load_double(a, 0, j) - load_double(b, 0, j)
         sums = multiply_add(error, error, sums)
     squares = total(sums)
     for j in range(whole, a.size):
@@ -89,7 +97,7 @@ def _weighted_squares(
     for row in range(len(vectors)):
         squares = spread(0.0)
         for j in range(0, vectors.shape[1], LANES):
-            x = widen(load(vectors, row, j))
+            x = load_double(vectors, row, j)
             squares = multiply_add(x, x, squares)
         sums = multiply_add(spread(weights[row]), squares, sums)
         bias_squares += np.float64(biases[row]) ** 2

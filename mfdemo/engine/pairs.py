@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from mfdemo.engine.arrays import Flags, Floats, Ints
-from mfdemo.engine.fast.cores import kernel
+from mfdemo.engine.fast.cores import kernel, unsigned
+
+Column = TypeVar("Column", Ints, Floats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +51,15 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, positions: Ints | Flags) -> "Pairs":
-        return Pairs(
-            self.listeners[positions], self.items[positions], self.values[positions], self.shape
+    def take(self, which: Ints | Flags) -> "Pairs":
+        """The pairs at these positions, or where these flags are set."""
+        if which.dtype == bool and which.all():
+            return self
+        positions = (np.flatnonzero(which) if which.dtype == bool else which).astype(
+            np.int32, copy=False
         )
+        listeners, items = gather(self.listeners, positions), gather(self.items, positions)
+        return Pairs(listeners, items, gather(self.values, positions), self.shape)
 
     @cached_property
     def mean(self) -> float:
@@ -81,25 +89,39 @@ def count(keys: Ints, size: int) -> Ints:
     return counts
 
 
+def gather(source: Column, positions: Ints) -> Column:
+    """`source[positions]` for four-byte numbers, without NumPy's int64 copy of the positions."""
+    gathered = np.empty(len(positions), source.dtype)
+    _gather(source.view(np.float32), positions, gathered.view(np.float32))
+    return gathered
+
+
 def group(keys: Ints, counts: Ints, partners: Ints, values: Floats) -> Rows:
     """Sort pairs by key, keeping their order within each key."""
     starts = np.concatenate([[0], np.cumsum(counts)])
     rows = Rows(starts, np.empty_like(partners), np.empty_like(values))
-    _place(keys, partners, values, starts.copy(), rows.partners, rows.values)
+    _place(keys, partners, values, starts.astype(np.uint32), rows.partners, rows.values)
     return rows
 
 
 @kernel
 def _tally(keys: Ints, counts: Ints) -> None:
     for key in keys:
-        counts[key] += 1
+        counts[unsigned(key)] += 1
 
 
 @kernel
 def _place(
     keys: Ints, partners: Ints, values: Floats, free: Ints, to_partners: Ints, to_values: Floats
 ) -> None:
-    for pair, key in enumerate(keys):
+    for pair in range(len(keys)):
+        key = unsigned(keys[pair])
         to_partners[free[key]] = partners[pair]
         to_values[free[key]] = values[pair]
         free[key] += 1
+
+
+@kernel
+def _gather(source: Floats, positions: Ints, gathered: Floats) -> None:
+    for at in range(len(positions)):
+        gathered[at] = source[unsigned(positions[at])]

@@ -13,18 +13,18 @@ Update:      visit the training pairs in a random order. With e = r_ui − u·v,
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from mfdemo.engine.arrays import Floats, Ints
-from mfdemo.engine.fast.cores import kernel
+from mfdemo.engine.fast.cores import for_each, kernel, span, unsigned
+from mfdemo.engine.fast.tiles import Blocks, Round, Tiles
 from mfdemo.engine.fast.vectors import blend, dot
 from mfdemo.engine.model import Factors, Model
 from mfdemo.engine.objective import Penalty
 from mfdemo.engine.pairs import Pairs
-
-_BLOCKS = 1024
 
 
 class Keep(NamedTuple):
@@ -35,17 +35,11 @@ class Keep(NamedTuple):
 
 
 def epochs(
-    shuffled: Pairs,
-    factors: Factors,
-    listener_penalty: Penalty,
-    item_penalty: Penalty,
-    eta: float,
-    rng: np.random.Generator,
+    tiles: Tiles, factors: Factors, keep_u: Keep, keep_v: Keep, eta: float, rng: np.random.Generator
 ) -> Iterator[Model]:
-    """The model after each pass over the training pairs, which arrive already shuffled."""
-    keep_u, keep_v = kept_shares(shuffled, listener_penalty, item_penalty, eta)
+    """The model after each pass over the training pairs."""
     while True:
-        factors = visit(factors, shuffled, *new_order(len(shuffled), rng), keep_u, keep_v, eta)
+        factors = visit(factors, tiles.pairs, tiles.new_order(rng), keep_u, keep_v, eta)
         yield Model((factors,))
 
 
@@ -61,69 +55,35 @@ def _keep(penalty: Penalty, counts: Ints, eta: float) -> Keep:
     return Keep(vectors.astype(np.float32), biases.astype(np.float32))
 
 
-def new_order(count: int, rng: np.random.Generator) -> tuple[Ints, int]:
-    """Blocks of pairs in a new order, as (where each starts, their length).
-
-    The pairs within a block are random already, and reading them in a row is much faster.
-    """
-    length = max(count // _BLOCKS, 1)
-    return rng.permutation(np.arange(0, count, length)), length
-
-
 def visit(
-    factors: Factors,
-    pairs: Pairs,
-    firsts: Ints,
-    length: int,
-    keep_u: Keep,
-    keep_v: Keep,
-    eta: float,
+    factors: Factors, pairs: Pairs, order: list[Round], keep_u: Keep, keep_v: Keep, eta: float
 ) -> Factors:
-    """New factors, after one update for each pair of each block."""
+    """New factors, after one update for each pair in `order`."""
     listeners, items = factors.listeners.copy(), factors.items.copy()
-    _update(
-        listeners.lanes,
-        items.lanes,
-        listeners.biases,
-        items.biases,
-        np.float32(factors.offset),
-        factors.biased,
-        pairs.listeners,
-        pairs.items,
-        pairs.values,
-        firsts,
-        length,
-        keep_u,
-        keep_v,
-        np.float32(eta),
-    )
+    update = partial(
+        _update, listeners.lanes, items.lanes, listeners.biases, items.biases,
+        np.float32(factors.offset), factors.biased, pairs.listeners, pairs.items, pairs.values,
+        *keep_u, *keep_v, np.float32(eta),
+    )  # fmt: skip
+    for tiles in order:
+        for_each(update, tiles, work=len(pairs) * 16)
     return replace(factors, listeners=listeners, items=items)
 
 
 @kernel
 def _update(
-    U: Floats,
-    V: Floats,
-    b_u: Floats,
-    b_i: Floats,
-    offset: np.float32,
-    biased: bool,
-    listeners: Ints,
-    items: Ints,
-    values: Floats,
-    firsts: Ints,
-    length: int,
-    keep_u: Keep,
-    keep_v: Keep,
-    eta: np.float32,
-) -> None:
-    for first in firsts:
-        for pair in range(first, min(first + length, len(values))):
-            u, i = listeners[pair], items[pair]
+    U: Floats, V: Floats, b_u: Floats, b_i: Floats, offset: np.float32, biased: bool,
+    listeners: Ints, items: Ints, values: Floats,
+    keep_u: Floats, keep_b_u: Floats, keep_v: Floats, keep_b_i: Floats, eta: np.float32,
+    blocks: Blocks,
+) -> None:  # fmt: skip
+    for block in range(len(blocks)):
+        for pair in span(blocks[block, 0], blocks[block, 1]):
+            u, i = unsigned(listeners[pair]), unsigned(items[pair])
             error = values[pair] - dot(U, u, V, i)
             if biased:
                 error -= offset + b_u[u] + b_i[i]
-                b_u[u] = keep_u.biases[u] * b_u[u] + eta * error
-                b_i[i] = keep_v.biases[i] * b_i[i] + eta * error
+                b_u[u] = keep_b_u[u] * b_u[u] + eta * error
+                b_i[i] = keep_b_i[i] * b_i[i] + eta * error
             # u, v = keep_u·u + η·e·v, keep_v·v + η·e·u
-            blend(U, u, keep_u.vectors[u], V, i, keep_v.vectors[i], eta * error)
+            blend(U, u, keep_u[u], V, i, keep_v[i], eta * error)

@@ -8,7 +8,8 @@ import numpy as np
 
 from mfdemo.engine import baselines, chance
 from mfdemo.engine.arrays import Floats, Ints
-from mfdemo.engine.fast.cores import kernel
+from mfdemo.engine.fast.cores import kernel, unsigned
+from mfdemo.engine.fast.tiles import Tiles, tiled
 from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.settings import FOLDS, SplitSettings
 
@@ -32,11 +33,17 @@ class Split:
 
     pairs: Pairs
     parts: Ints  # the Part of each pair
-    order: Ints  # every pair's position, in the seed's random order
     seed: int
 
+    @cached_property
+    def order(self) -> Ints:
+        """Every pair's position, in the seed's random order."""
+        order = np.arange(len(self.pairs), dtype=np.int32)
+        _shuffle(order, Stream.SPLIT.rng(self.seed).random(len(order)))
+        return order
+
     def _part(self, part: Part) -> Pairs:
-        return self.pairs.take(np.flatnonzero(self.parts == part.value))
+        return self.pairs.take(self.parts == part.value)
 
     @cached_property
     def train(self) -> Pairs:
@@ -51,8 +58,13 @@ class Split:
         return self._part(Part.TEST)
 
     @cached_property
+    def tiles(self) -> Tiles:
+        return tiled(self.shuffled_train())
+
     def shuffled_train(self) -> Pairs:
-        return self.pairs.take(self.order[self.parts[self.order] == Part.TRAIN.value])
+        if len(self.train) == len(self.pairs):
+            return self.pairs.take(self.order)
+        return self.pairs.take(self.order.compress(self.parts.take(self.order) == Part.TRAIN.value))
 
     @cached_property
     def baselines(self) -> baselines.Baselines:
@@ -73,9 +85,10 @@ def split(pairs: Pairs, settings: SplitSettings) -> Split:
 
     The test pairs are chosen first, so no other setting can move a pair in or out of them.
     """
-    order = np.arange(len(pairs), dtype=np.int32)
-    _shuffle(order, Stream.SPLIT.rng(settings.seed).random(len(pairs)))
-    parts = np.full(len(pairs), Part.TRAIN, np.int8)
+    result = Split(pairs, np.full(len(pairs), Part.TRAIN, np.int8), settings.seed)
+    if settings == SplitSettings(0, 0, 1, settings.seed, None):
+        return result
+    parts, order = result.parts, result.order
     listeners_left, items_left = pairs.listener_counts.copy(), pairs.item_counts.copy()
 
     def set_aside(part: Part, candidates: Ints, wanted: float) -> int:
@@ -97,14 +110,14 @@ def split(pairs: Pairs, settings: SplitSettings) -> Split:
         fold = np.array_split(rest, FOLDS)[settings.fold]
         set_aside(Part.HOLDOUT, fold, len(fold))
     set_aside(Part.UNUSED, rest, (1 - settings.train_share) * listeners_left.sum())
-    return Split(pairs, parts, order, settings.seed)
+    return result
 
 
 @kernel
 def _shuffle(order: Ints, uniforms: Floats) -> None:
     """Fisher–Yates, several times faster than NumPy's since the random numbers come in bulk."""
     for last in range(len(order)):
-        pick = int(uniforms[last] * (last + 1))
+        pick = unsigned(uniforms[last] * (last + 1))
         order[last], order[pick] = order[pick], order[last]
 
 

@@ -59,17 +59,27 @@ class Step(Score):
         )
 
 
-def steps(split: Split, settings: Settings) -> Iterator[Step]:
-    """Step 0, then a step per iteration, until the last one, an early stop or `Diverged`."""
+def steps(split: Split, settings: Settings, every: int = 1) -> Iterator[Step]:
+    """Step 0, then a step per iteration, until the last one, an early stop or `Diverged`.
+
+    A caller that needs only the end can save time by scoring only `every` few iterations.
+    """
     clock, seconds = perf_counter(), 0.0
     train, holdout = split.train, split.holdout
     penalties = penalties_of(train, settings)
     sampled = settings.method == "bpmf"
     train_error, holdout_error = _scorer(train, sampled), _scorer(holdout, sampled)
-    size = max(float(np.abs(train.values).max()), 1.0)
+    size = max(float(train.values.max()), -float(train.values.min()), 1.0)
     best_error, best_iteration = math.inf, 0.0
 
     for iteration, model in _models(split, settings, *penalties):
+        if (
+            every > 1
+            and iteration % every
+            and iteration < settings.iterations
+            and not settings.patience
+        ):
+            continue
         fit, penalty = train_error(model), 0.0
         if not sampled:
             factors = model.factors
@@ -114,9 +124,8 @@ def _models(
             if settings.half_sweeps or half % 2 == 0
         )
     if settings.method == "sgd":
-        later = sgd.epochs(
-            split.shuffled_train, factors, for_listeners, for_items, settings.eta, rng
-        )
+        keep = sgd.kept_shares(split.train, for_listeners, for_items, settings.eta)
+        later = sgd.epochs(split.tiles, factors, *keep, settings.eta, rng)
         return enumerate(chain([Model((factors,))], later))
     first = Model((factors,), noise=bpmf.spread_of(split.train))
     return enumerate(chain([first], bpmf.draws(split.train, factors, rng)))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
@@ -12,6 +13,7 @@ from hypothesis import strategies as some
 import mfdemo
 from mfdemo.data.reading import combine, limits
 from mfdemo.data.reading.files import File
+from mfdemo.data.reading.numbering import number_texts
 from mfdemo.data.template import TEMPLATE
 from mfdemo.data.upload import Upload
 from tests.layouts import CASES, CSV, EXTENDED, FRAME, PLAYS, saved
@@ -267,6 +269,35 @@ def test_whatever_a_csv_writer_writes_is_read_back(rows, separator, encoding):
     for listener, item, plays in rows:
         expected[listener, item] = expected.get((listener, item), 0) + plays
     assert cells(Upload.of([File("a.csv", buffer.getvalue().encode(encoding))]).data) == expected
+
+
+@given(some.lists(some.text("ab\0é", max_size=19), max_size=60), some.integers(0, 60))
+def test_texts_are_numbered_as_a_dictionary_would(texts, cut):
+    numbers, distinct = number_texts(pa.chunked_array([texts[:cut], texts[cut:]], pa.string()))
+    assert distinct.to_pylist() == list(dict.fromkeys(texts))
+    assert distinct.take(numbers).to_pylist() == texts
+
+
+def test_a_large_file_reads_like_pandas_and_a_stray_quote_swallows_nothing(load):
+    numbers = np.arange(150_000)
+    frame = pd.DataFrame(
+        {
+            "user": numbers.astype(str),
+            "item": [f"Bänd, {n % 977}" for n in numbers],
+            "plays": numbers % 50,
+        }
+    )
+    text = frame.to_csv(index=False)
+    assert load({"a.csv": text}).table.to_numpy().tolist() == frame.to_numpy().tolist()
+    plain = text.replace('"', "").replace("d, ", "d ")
+    with pytest.raises(mfdemo.DataError, match="row 90,002: a quotation mark"):
+        load(
+            {
+                "a.csv": plain.replace("\n90000,", '\n90000,"').replace(
+                    "\n90005,Bänd 121", '\n90005,"Bänd 121"'
+                )
+            }
+        )
 
 
 def test_damaged_files_give_data_or_a_data_error():

@@ -52,7 +52,7 @@ def test_the_prior_draws_have_the_wishart_mean():
 
 
 def test_bpmf_learns_the_planted_noise_and_does_not_overfit_with_k(lab):
-    runs = [mfdemo.train(lab, "bpmf", k=k, iterations=150) for k in (10, 32, 64)]
+    runs = [mfdemo.train(lab, "bpmf", k=k, iterations=150) for k in (16, 32, 64)]
     assert runs[0].model.noise == pytest.approx(0.1, rel=0.25)
     assert max(run.step.holdout_rmse for run in runs) < 0.18
     assert mfdemo.train(lab, k=32, lam=0.001).step.holdout_rmse > 0.5

@@ -3,23 +3,30 @@ import pytest
 
 import mfdemo
 from mfdemo.engine import sgd, training
+from mfdemo.engine.fast import cores, tiles
 from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY
 from mfdemo.engine.settings import DEFAULTS
 from mfdemo.engine.split import Stream
 from tests.samples import from_rows
 
 
-@pytest.mark.parametrize("k", [3, 8, 19])
+def positions(order):
+    return [
+        at for together in order for blocks in together for block in blocks for at in range(*block)
+    ]
+
+
+@pytest.mark.parametrize("k", [3, 16, 19, 64, 70])
 @pytest.mark.parametrize("biases", [False, True])
 def test_an_epoch_is_the_written_rule(small, k, biases):
     eta, lam = 0.02, 0.1
     options = {"algorithm": "sgd", "k": k, "lam": lam, "iterations": 1, "biases": biases}
     before, after = (step.model.factors for step in mfdemo.steps(small, **options))
-    pairs = small.split(DEFAULTS.split).shuffled_train
+    cut = small.split(DEFAULTS.split).tiles
+    pairs = cut.pairs
     U, V = before.U.astype(float), before.V.astype(float)
     b, c = np.zeros(len(U)), np.zeros(len(V))
-    firsts, length = sgd.new_order(len(pairs), Stream.SOLVER.rng(0))
-    order = [at for first in firsts for at in range(first, min(first + length, len(pairs)))]
+    order = positions(cut.new_order(Stream.SOLVER.rng(0)))
     assert sorted(order) == list(range(len(pairs)))
     for at in order:
         u, i = pairs.listeners[at], pairs.items[at]
@@ -44,7 +51,8 @@ def test_the_steps_add_up_to_the_finite_difference_gradient(survey, penalty):
     start = training.first_factors(train, settings)
     keep = sgd.kept_shares(train, *training.penalties_of(train, settings), settings.eta)
     moved = [
-        sgd.visit(start, train, np.array([at]), 1, *keep, settings.eta) for at in range(len(train))
+        sgd.visit(start, train, [[np.array([[at, at + 1]])]], *keep, settings.eta)
+        for at in range(len(train))
     ]
     step = sum(np.vstack([m.U - start.U, m.V - start.V]).astype(float) for m in moved)
 
@@ -63,9 +71,29 @@ def test_the_steps_add_up_to_the_finite_difference_gradient(survey, penalty):
     np.testing.assert_allclose(step, -settings.eta / 2 * gradient, atol=2e-5)
 
 
-def test_each_epoch_has_a_new_order():
-    rng = Stream.SOLVER.rng(0)
-    assert not np.array_equal(sgd.new_order(50_000, rng)[0], sgd.new_order(50_000, rng)[0])
+def test_each_epoch_has_a_new_order(small):
+    rng, cut = Stream.SOLVER.rng(0), small.split(DEFAULTS.split).tiles
+    assert positions(cut.new_order(rng)) != positions(cut.new_order(rng))
+
+
+def test_tiles_cover_every_pair_without_conflict_and_converge_as_well(bundled, monkeypatch):
+    plain = mfdemo.train(bundled, "sgd", iterations=40)
+    monkeypatch.setattr(tiles, "_LARGE", 0)
+    monkeypatch.setattr(cores, "_WORTH_A_THREAD", 1)
+    runs = []
+    for threads in (1, 4):
+        monkeypatch.setattr(cores, "THREADS", threads)
+        runs.append(mfdemo.train(mfdemo.load(), "sgd", iterations=40))
+    assert runs[0].history.equals(runs[1].history)
+    assert runs[0].step.holdout_rmse == pytest.approx(plain.step.holdout_rmse, rel=0.01)
+
+    cut = runs[0].split.tiles
+    order = cut.new_order(Stream.SOLVER.rng(0))
+    assert len(order) == 4 and sorted(positions(order)) == list(range(len(plain.split.train)))
+    for together in order:
+        for side in (cut.pairs.listeners, cut.pairs.items):
+            touched = [np.unique(side[positions([[blocks]])]) for blocks in together]
+            assert sum(map(len, touched)) == len(np.unique(np.concatenate(touched)))
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_everyone_keeps_a_training_pair(pairs, holdout, train_share, seed):
     split = data.split(DEFAULTS.but(holdout=holdout, train_share=train_share, seed=seed).split)
     assert split.train.listener_counts.min() >= 1 and split.train.item_counts.min() >= 1
     assert sorted(split.order) == list(range(len(data)))
-    assert len(split.shuffled_train) == len(split.train)
+    assert len(split.tiles.pairs) == len(split.train)
 
 
 def test_the_sealed_pairs_stay_sealed_whatever_else_changes(small):

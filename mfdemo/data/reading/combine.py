@@ -204,7 +204,6 @@ def _unite(columns: list[Coded]) -> tuple[Ints, pd.Index]:
         numbers = np.concatenate(
             [pc.index_in(column.labels, labels).to_numpy()[column.codes] for column in columns]
         )
-    numbers = numbers.copy()  # Arrow's is read-only, which would compile the kernels a second time
     used = count(numbers, len(labels)) > 0
     if not used.all():
         numbers, labels = renumber(numbers, used), labels.filter(used)

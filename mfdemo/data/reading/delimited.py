@@ -3,8 +3,8 @@
 import csv
 import re
 from collections import Counter
-from itertools import islice
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -21,30 +21,43 @@ _SAMPLE = 1 << 18
 _MOST_UNEVEN_ROWS = 200_000
 
 
-def read(name: str, text: str) -> Grid:
-    if "\0" in text[:_SAMPLE]:
+def read(name: str, content: bytes) -> Grid:
+    """`content` is UTF-8."""
+    sample = content[:_SAMPLE].decode(errors="ignore")
+    if "\0" in sample:
         raise DataError(f"{name} is not a table. Save it as CSV, XLSX or Parquet.")
-    separator, width = _dialect(text[:_SAMPLE].replace("::", _UNIT))
-    content = text.encode()
+    separator, width = _dialect(sample.replace("::", _UNIT))
+    lines = _count_lines(content)
+    limits.require(lines - HEAD, limits.PAIRS, name, "rows")
+    limits.require(width, limits.COLUMNS, name, "columns")
+    limits.require(lines * width, limits.CELLS, name, "cells")
     if separator == _UNIT:
         content = content.replace(b"::", _UNIT.encode())
-    rows = max(content.count(b"\n"), 1)
-    limits.require(rows - HEAD, limits.PAIRS, name, "rows")
-    limits.require(width, limits.COLUMNS, name, "columns")
-    limits.require(rows * width, limits.CELLS, name, "cells")
-    if separator != " " and f'{separator} "' in text[:_SAMPLE]:
+    if separator != " " and f'{separator} "' in sample:
         content = re.sub(rb'(%s) +(?=")' % re.escape(separator).encode(), rb"\1", content)
-    quoted = b'"' in content and _quotes_are_syntax(name, content, separator)
+
+    odd_rows: dict[int, str] = {}
+    table = _one_row_per_line(content, separator, width, lines)
     try:
-        columns, odd_rows = _parse(name, content, separator, width, quoted)
+        if table is None:
+            quoted = b'"' in content and _quotes_are_syntax(name, content, separator)
+            table, odd_rows = _any_rows(name, content, separator, width, quoted)
     except (pa.ArrowInvalid, csv.Error) as error:
         raise DataError(f"{name} can't be read as a table: {str(error)[:80]}") from None
-    return Grid(name, columns, odd_rows=odd_rows, decimal_comma=separator == ";")
+    return Grid(name, table.columns, odd_rows=odd_rows, decimal_comma=separator == ";")
+
+
+def _count_lines(content: bytes) -> int:
+    data = np.frombuffer(content, np.uint8)
+    breaks = sum(
+        np.count_nonzero(data[at : at + _SAMPLE] == 10) for at in range(0, len(data), _SAMPLE)
+    )
+    return int(breaks) + (not content.endswith(b"\n"))
 
 
 def _dialect(sample: str) -> tuple[str, int]:
     """The separator that gives the most rows one width, and the table's width with it."""
-    lines = [line for line in islice(re.split("[\r\n]+", sample), HEAD) if line.strip()]
+    lines = [line for line in re.split("[\r\n]+", sample, maxsplit=HEAD)[:HEAD] if line.strip()]
     best = 0.0, ",", 1
     for separator in _SEPARATORS:
         if separator not in sample:
@@ -95,40 +108,52 @@ def _quotes_are_syntax(name: str, content: bytes, separator: str) -> bool:
 
 
 def _parse(
-    name: str, content: bytes, separator: str, width: int, quoted: bool
-) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
-    """Every row in its place. Rows of another width are padded, or cut and marked as broken."""
+    content: bytes,
+    separator: str,
+    width: int,
+    quoted: bool,
+    uneven: Callable[[Any], str] | None = None,
+) -> pa.Table:
     names = [str(column) for column in range(width)]
+    return arrow_csv.read_csv(
+        pa.BufferReader(content),
+        # Only a single thread can number the uneven rows.
+        arrow_csv.ReadOptions(column_names=names, use_threads=uneven is None, block_size=1 << 21),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            quote_char='"' if quoted else False,
+            newlines_in_values=uneven is not None,
+            ignore_empty_lines=False,
+            invalid_row_handler=uneven,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+
+
+def _one_row_per_line(content: bytes, separator: str, width: int, lines: int) -> pa.Table | None:
+    """The usual, regular file. If rows and lines agree, no stray quote has swallowed a row."""
+    quoted = b'"' in content
+    if len(content) < _SAMPLE or (quoted and separator not in ",;"):
+        return None
+    try:
+        table = _parse(content, separator, width, quoted)
+    except pa.ArrowInvalid:
+        return None
+    return table if len(table) == lines else None
+
+
+def _any_rows(
+    name: str, content: bytes, separator: str, width: int, quoted: bool
+) -> tuple[pa.Table, dict[int, str]]:
+    """Every row in its place. Rows of another width are padded, or cut and marked as broken."""
     uneven: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         uneven[row.number - 1] = row.text
         return "skip" if len(uneven) <= _MOST_UNEVEN_ROWS else "error"
 
-    def parse(careful: bool) -> pa.Table:
-        return arrow_csv.read_csv(
-            pa.BufferReader(
-                content if content.endswith(b"\n") or len(content) > _SAMPLE else content + b"\n"
-            ),
-            arrow_csv.ReadOptions(column_names=names, use_threads=not careful),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                quote_char='"' if quoted else False,
-                newlines_in_values=quoted,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside if careful else None,
-            ),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        )
-
     try:
-        return parse(careful=False).columns, {}
-    except pa.ArrowInvalid:
-        pass  # Only a single-threaded pass can number the uneven rows.
-    try:
-        table = parse(careful=True)
+        table = _parse(content, separator, width, quoted, set_aside)
     except pa.ArrowInvalid:
         if len(uneven) <= _MOST_UNEVEN_ROWS:
             raise
@@ -136,18 +161,15 @@ def _parse(
             f"{name}: more than {_MOST_UNEVEN_ROWS:,} rows, from row {min(uneven) + 1:,} on, do "
             f"not have the table's {width} columns."
         ) from None
+    if not uneven:
+        return table, {}
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    rows = [
-        next(csv.reader([text], delimiter=separator, quoting=quoting)) for text in uneven.values()
-    ]
-    positions = np.arange(len(table) + len(rows))
-    order = np.argsort(
-        np.concatenate([np.delete(positions, list(uneven)), list(uneven)]), kind="stable"
-    )
-    table = pa.concat_tables([table, pa.table(from_rows(rows, width), names)]).take(order)
-    too_long = f"has more than the table's {width} columns"
-    return table.columns, {
-        number: too_long
-        for number, row in zip(uneven, rows, strict=True)
-        if used_width(row) > width
+    rows = {
+        n: next(csv.reader([text], delimiter=separator, quoting=quoting))
+        for n, text in uneven.items()
     }
+    even = np.delete(np.arange(len(table) + len(rows)), list(rows))
+    order = np.argsort(np.concatenate([even, list(rows)]), kind="stable")
+    table = pa.concat_tables([table, pa.table(from_rows(rows.values(), width), table.column_names)])
+    too_long = f"has more than the table's {width} columns"
+    return table.take(order), {n: too_long for n, row in rows.items() if used_width(row) > width}

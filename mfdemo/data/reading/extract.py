@@ -15,7 +15,7 @@ from mfdemo.data.reading import limits, numbers
 from mfdemo.data.reading.grid import Coded, Grid
 from mfdemo.data.reading.guess import Layout
 from mfdemo.engine.arrays import Flags, Floats, Ints
-from mfdemo.engine.fast.cores import share_out
+from mfdemo.engine.fast.cores import for_each
 
 _FEW_BROKEN_ROWS = 3  # or 1% of the rows; more than that and the file was misread
 
@@ -208,14 +208,8 @@ def names_in(grid: Grid, layout: Layout) -> dict[str, str]:
 
 
 def _code_columns(grid: Grid, columns: list[int], start: int) -> dict[int, Coded]:
-    coded = {}
-
-    def code_part(part: int, parts: int) -> None:
-        for column in columns[part::parts]:
-            coded[column] = grid.coded(column, start)
-
-    share_out(code_part, work=200 * len(grid))
-    return coded
+    coded = for_each(lambda column: grid.coded(column, start), columns, work=50 * len(grid))
+    return dict(zip(columns, coded, strict=True))
 
 
 def _holds_numbers(column: pa.Array) -> bool:
@@ -258,8 +252,10 @@ def _numbers(cells: Coded, ledger: _Ledger, labelled: bool, decimal: str | None 
 
 def _check_values(values: Floats, cells: Coded | Floats, ledger: _Ledger, if_small: str) -> Layout:
     """Refuse what can't be a value, and settle whether these are plays or ratings."""
-    ledger.refuse(~np.isfinite(values), cells, "is not a finite number")
-    ledger.refuse(np.abs(values) > limits.LARGEST_VALUE, cells, "is too large")
+    largest = limits.LARGEST_VALUE
+    if not (in_range := (values <= largest) & (values >= -largest)).all():
+        ledger.refuse(~np.isfinite(values), cells, "is not a finite number")
+        ledger.refuse(~in_range, cells, "is too large")
     kind = ledger.layout.kind
     if kind is None:
         kept = values[ledger.kept]

@@ -1,10 +1,13 @@
 """Each file format, read by its library into grids."""
 
+import codecs
 import io
 import re
 import warnings
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -13,7 +16,7 @@ from mfdemo.data.reading import delimited, histories, limits
 from mfdemo.data.reading.files import File
 from mfdemo.data.reading.grid import Grid, from_rows, used_width
 
-_STARTS_LIKE_JSON = re.compile(r'\s*(\[\s*[{\]]|\{\s*["}])')
+_STARTS_LIKE_JSON = re.compile(rb'\s*(\[\s*[{\]]|\{\s*["}])')
 
 
 def grids_of(file: File) -> list[Grid]:
@@ -25,19 +28,30 @@ def grids_of(file: File) -> list[Grid]:
         raise DataError(
             f"{file.name} is in a format that mfdemo doesn't read. Save it as XLSX or CSV."
         )
-    from bs4 import UnicodeDammit  # each library loads on first use, so the page starts sooner
-
-    text = UnicodeDammit(
-        file.content, user_encodings=["utf-8", "windows-1252", "latin-1"]
-    ).unicode_markup
-    if not text or text.isspace():
+    content = _as_utf8(file.content)
+    if not content or content.isspace():
         if file.packed:
             return []
         raise DataError(f"{file.name} is empty.")
-    if file.path.suffix in (".json", ".jsonl") or _STARTS_LIKE_JSON.match(text):
-        history = histories.read(file, text)
+    if file.path.suffix in (".json", ".jsonl") or _STARTS_LIKE_JSON.match(content):
+        history = histories.read(file, content.decode())
         return [] if history is None else [history]
-    return [delimited.read(file.name, text)]
+    return [delimited.read(file.name, content)]
+
+
+def _as_utf8(content: bytes) -> bytes:
+    # A large file that is UTF-8 already is not worth two more copies.
+    text = pa.LargeStringArray.from_buffers(
+        1, pa.py_buffer(np.array([0, len(content)])), pa.py_buffer(content)
+    )
+    with suppress(pa.ArrowInvalid):
+        text.validate(full=True)
+        return content.removeprefix(codecs.BOM_UTF8)
+    from bs4 import UnicodeDammit  # each library loads on first use, so the page starts sooner
+
+    return str(
+        UnicodeDammit(content, user_encodings=["windows-1252", "latin-1"]).unicode_markup
+    ).encode()
 
 
 def from_frame(frame: pd.DataFrame) -> Grid:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mfdemo.data.reading.numbering import number_texts
 from mfdemo.engine.arrays import Flags, Ints
+from mfdemo.engine.pairs import gather
 
 HEAD = 200  # rows that a guess may look at
 
@@ -53,8 +55,10 @@ class Grid:
         labels = _as_text(distinct)
         if pa.types.is_integer(distinct.type):  # different integers give different texts
             return Coded(codes, labels)
-        recodes, merged = _encode(labels)
-        return Coded(codes if len(merged) == len(labels) else recodes[codes], merged)
+        recodes, merged = number_texts(labels)
+        if len(merged) == len(labels):
+            return Coded(codes, labels)
+        return Coded(gather(recodes, codes), merged.cast(pa.string()))
 
 
 def from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
@@ -72,10 +76,13 @@ def used_width(row: Sequence[str]) -> int:
 
 
 def _encode(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
+    if cells.type in (pa.string(), pa.large_string()):
+        return number_texts(cells.fill_null("") if cells.null_count else cells)
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()
-    return encoded.indices.to_numpy(), encoded.dictionary
+    # A copy, since Numba would compile every kernel again for a read-only array.
+    return encoded.indices.to_numpy().copy(), encoded.dictionary
 
 
 def _as_text(cells: pa.ChunkedArray | pa.Array) -> pa.Array:

@@ -101,6 +101,9 @@ def _names_columns(row: Sequence[str], full: bool) -> bool:
 
 def _unlike_body(row: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
     shapes = [shape_of(cells) for cells in zip(*body, strict=True)]
+    margin = next((n for n, shape in enumerate(shapes) if shape != "blank" or row[n]), 0)
+    if margin:
+        return _unlike_body(row[margin:], [cells[margin:] for cells in body])
     empty_corner = not row[0] and sum(map(bool, row)) == used_width(row) - 1 > 1
     if empty_corner and shapes[:1] != ["blank"] and not {"stamp", "time"} & set(shapes):
         return not _triples(shapes, body) or shape_of(row) == "text"

@@ -1,15 +1,18 @@
 """Compiling kernels, and sharing their work between cores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 THREADS: int = min(numba.config.NUMBA_NUM_THREADS, 8)
 # Waking a thread takes about as long as this many multiplications.
@@ -38,27 +41,47 @@ def inlined(function: Function) -> Function:
     return cast(Function, compiler(function))
 
 
-def share_out(task: Callable[[int, int], object], work: float) -> None:
-    """Call `task(part, parts)` for every part of a job of about `work` multiplications.
+# Numba checks every signed index for being negative, which doubles the cost of a tight loop.
+unsigned: Callable[[Any], int] = np.uint32  # type: ignore[assignment]
+
+
+@inlined
+def span(start: int, stop: int) -> range:
+    """`range`, for unsigned indices."""
+    return range(np.uint64(start), np.uint64(stop))
+
+
+def for_each(task: Callable[[Item], Result], items: Sequence[Item], work: float) -> list[Result]:
+    """`[task(item) for item in items]`, on as many cores as `work` multiplications deserve.
 
     The caller works too, and never waits for a thread that is busy with another visitor.
     """
-    threads = min(THREADS, int(work / _WORTH_A_THREAD))
+    threads = min(_threads_for(work), len(items))
     if threads < 2:
-        task(0, 1)
-        return
-    parts = threads * (_PARTS_PER_THREAD if work > 100 * _WORTH_A_THREAD else 1)
-    waiting = iter(range(parts))
+        return [task(item) for item in items]
+    waiting, results = enumerate(items), {}
 
-    def take_parts() -> None:
-        for part in waiting:
-            task(part, parts)
+    def take_items() -> None:
+        for position, item in waiting:
+            results[position] = task(item)
 
-    helpers = [_pool.submit(take_parts) for _ in range(threads - 1)]
-    take_parts()
+    helpers = [_pool.submit(take_items) for _ in range(threads - 1)]
+    take_items()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
+    return [results[position] for position in range(len(items))]
+
+
+def share_out(task: Callable[[int, int], object], work: float) -> None:
+    """Call `task(part, parts)` for every part of a job that can be cut anywhere."""
+    threads = max(_threads_for(work), 1)
+    parts = threads * (_PARTS_PER_THREAD if threads > 1 and work > 100 * _WORTH_A_THREAD else 1)
+    for_each(lambda part: task(part, parts), range(parts), work)
+
+
+def _threads_for(work: float) -> int:
+    return min(THREADS, int(work / _WORTH_A_THREAD))
 
 
 _libraries = cache(ThreadpoolController)

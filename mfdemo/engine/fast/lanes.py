@@ -1,4 +1,4 @@
-"""Eight numbers that Numba treats as one, so that `a * b` is eight products at once.
+"""A cache line of numbers that Numba treats as one, so that `a * b` is many products at once.
 
 These are LLVM's portable vectors. LLVM maps them to whatever the processor has.
 """
@@ -15,14 +15,14 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from mfdemo.engine.arrays import Floats
 
-LANES = 8
-_CACHE_LINE = 64
+_CACHE_LINE = 64  # bytes
+LANES, SINGLE_LANES = _CACHE_LINE // 8, _CACHE_LINE // 4  # of float64, and of float32
 _I32 = ir.IntType(32)
 
 
-def padded(size: int) -> int:
-    """The first multiple of LANES that holds `size` numbers."""
-    return -(-size // LANES) * LANES
+def padded(size: int, lanes: int = SINGLE_LANES) -> int:
+    """The first multiple of `lanes` that holds `size` numbers."""
+    return -(-size // lanes) * lanes
 
 
 def aligned_zeros(*shape: int, dtype: type = np.float32) -> Floats:
@@ -43,7 +43,7 @@ def in_lanes(matrix: Floats) -> Floats:
 
 class Lanes(types.Type):
     def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
+        self.dtype, self.count = dtype, 8 * _CACHE_LINE // dtype.bitwidth
         super().__init__(f"Lanes({dtype})")
 
 
@@ -51,19 +51,23 @@ class Lanes(types.Type):
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         number = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(number, LANES))
+        super().__init__(manager, lanes, ir.VectorType(number, lanes.count))
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, args: Any, count: int) -> Any:
+    """A pointer to `count` numbers from array[row, column] on."""
     array_type, *index_types = signature.args[:3]
     array = context.make_array(array_type)(context, builder, args[0])
     index = [context.cast(builder, args[1 + n], index_types[n], types.intp) for n in range(2)]
     pointer = cgutils.get_item_pointer(context, builder, array_type, array, index)
-    return builder.bitcast(pointer, context.get_value_type(Lanes(array_type.dtype)).as_pointer())
+    vector = ir.VectorType(context.get_value_type(array_type.dtype), count)
+    return builder.bitcast(pointer, vector.as_pointer())
 
 
 def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, LANES), picks))
+    return builder.shuffle_vector(
+        vector, vector, ir.Constant(ir.VectorType(_I32, len(picks)), picks)
+    )
 
 
 def _llvm_call(name: str) -> Callable[..., Any]:
@@ -72,29 +76,37 @@ def _llvm_call(name: str) -> Callable[..., Any]:
         function = cgutils.get_or_insert_function(
             builder.module,
             ir.FunctionType(vector, [vector] * len(args)),
-            f"llvm.{name}.v{LANES}f{signature.return_type.dtype.bitwidth}",
+            f"llvm.{name}.v{vector.count}f{signature.return_type.dtype.bitwidth}",
         )
         return builder.call(function, args)
 
     return emit
 
 
+def _read(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    lanes = signature.return_type
+    numbers = builder.load(_address(context, builder, signature, args, lanes.count), align=4)
+    return builder.fpext(numbers, context.get_value_type(lanes))
+
+
 @intrinsic
 def load(_: Any, array: Any, row: Any, column: Any) -> Any:
-    """array[row, column : column + LANES]"""
+    """A line's worth of numbers, from array[row, column] on."""
+    return Lanes(array.dtype)(array, row, column), _read
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4)
 
-    return Lanes(array.dtype)(array, row, column), emit
+@intrinsic
+def load_double(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """Eight numbers of a float32 array, as float64."""
+    return Lanes(types.float64)(array, row, column), _read
 
 
 @intrinsic
 def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
-    """array[row, column : column + LANES] = lanes, rounded to the array's type."""
+    """Write the lanes from array[row, column] on, rounded to the array's type."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, signature, args)
+        address = _address(context, builder, signature, args, lanes.count)
         builder.store(builder.fptrunc(args[3], address.type.pointee), address, align=4)
 
     return types.void(array, row, column, lanes), emit
@@ -103,22 +115,13 @@ def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
     """One number in every lane."""
+    lanes = Lanes(number)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        empty = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
-        return _shuffle(builder, builder.insert_element(empty, args[0], _I32(0)), [0] * LANES)
+        empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
+        return _shuffle(builder, builder.insert_element(empty, args[0], _I32(0)), [0] * lanes.count)
 
-    return Lanes(number)(number), emit
-
-
-@intrinsic
-def widen(_: Any, lanes: Any) -> Any:
-    """float32 lanes as float64."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.fpext(args[0], context.get_value_type(signature.return_type))
-
-    return Lanes(types.float64)(lanes), emit
+    return lanes(number), emit
 
 
 @intrinsic
@@ -127,8 +130,9 @@ def total(_: Any, lanes: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         sums = args[0]
-        for gap in (4, 2, 1):
-            sums = builder.fadd(sums, _shuffle(builder, sums, [n ^ gap for n in range(LANES)]))
+        while (half := sums.type.count // 2) > 0:
+            low, high = (_shuffle(builder, sums, list(range(n, n + half))) for n in (0, half))
+            sums = builder.fadd(low, high)
         return builder.extract_element(sums, _I32(0))
 
     return lanes.dtype(lanes), emit

@@ -14,16 +14,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdemo.engine.arrays import Flags, Floats, Ints
-from mfdemo.engine.fast.cores import inlined, kernel, share_out
+from mfdemo.engine.fast.cores import inlined, kernel, share_out, unsigned
 from mfdemo.engine.fast.lanes import (
     LANES,
     aligned_zeros,
     load,
+    load_double,
     multiply_add,
     padded,
     spread,
     store,
-    widen,
 )
 from mfdemo.engine.fast.linear import add_gram, cholesky_solve
 from mfdemo.engine.pairs import Rows
@@ -64,7 +64,7 @@ def solve_rows(
     solutions = aligned_zeros(len(penalties), padded(k))
     biases = np.zeros(len(penalties), np.float32)
     singular = np.zeros(len(penalties), np.bool_)
-    order, width = rows.longest_first, padded(k + 1)
+    order, width = rows.longest_first, padded(k + 1, LANES)
 
     def solve_part(part: int, parts: int) -> None:
         X = aligned_zeros(max(_CHUNK, width), width, dtype=np.float64)
@@ -112,15 +112,16 @@ def _primal_system(problem: _Problem, row: int, X: Floats, G: Floats, size: int)
     for first in range(start, end, _CHUNK):
         height = min(_CHUNK, end - first)
         for p in range(height):
-            partner, scale = problem.partners[first + p], spread(_scale(problem, first + p))
+            pair = unsigned(first + p)
+            partner, scale = problem.partners[pair], spread(_scale(problem, pair))
             for j in range(0, k, LANES):
-                store(X, p, j, widen(load(problem.vectors, partner, j)) * scale)
+                store(X, p, j, load_double(problem.vectors, partner, j) * scale)
             if size > k:
                 X[p, k] = 1.0
         for j in range(0, size, LANES):
             right = load(G, last, j)
             for p in range(height):
-                target = spread(np.float64(problem.targets[first + p]))
+                target = spread(np.float64(problem.targets[unsigned(first + p)]))
                 right = multiply_add(load(X, p, j), target, right)
             store(G, last, j, right)
         add_gram(X, height, size, G, first == start)
@@ -133,7 +134,7 @@ def _dual_system(problem: _Problem, row: int, X: Floats, G: Floats, size: int) -
     """XXᵀ + λI in G, and y in its last row."""
     start = problem.starts[row]
     for p in range(size):
-        partner, scale = problem.partners[start + p], _scale(problem, start + p)
+        partner, scale = unsigned(problem.partners[start + p]), _scale(problem, start + p)
         for j in range(problem.k):
             X[j, p] = problem.vectors[partner, j] * scale
         X[problem.k, p] = np.sqrt(_dual_bias(problem, row))
@@ -148,7 +149,7 @@ def _copy_to_lane(G: Floats, own_size: int, A: Floats, size: int, lane: int) -> 
     """Put one system in a lane of A, padded with the identity to the batch's size."""
     for i in range(own_size):
         for j in range(i + 1):
-            A[i, j * LANES + lane] = G[i, j]
+            A[i, unsigned(j * LANES + lane)] = G[i, j]
         A[size, i * LANES + lane] = G[len(G) - 1, i]
     for i in range(own_size, size):
         for j in range(i):
@@ -200,7 +201,7 @@ def _solve_batches(
                 x, weights = spread(0.0), 0.0
                 for p in range(count):
                     weight = A[size, p * LANES + lane] * _scale(problem, start + p)
-                    vector = widen(load(problem.vectors, problem.partners[start + p], j))
+                    vector = load_double(problem.vectors, problem.partners[start + p], j)
                     x = multiply_add(spread(weight), vector, x)
                     weights += weight
                 store(solutions, row, j, x)
