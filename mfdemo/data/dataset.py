@@ -179,7 +179,7 @@ def merge_repeats(data: Data) -> Data:
     counts = count(data.pair_listeners, len(data.listeners))
     # `group` only moves values about, so the positions can ride in their place.
     rows = group(data.pair_listeners, counts, data.pair_items, positions.view(np.float32))
-    values, first = np.require(data.values, np.float64, "CW"), np.ones(len(data), np.bool_)
+    values, first = np.require(data.values, np.float64, ["C", "W"]), np.ones(len(data), np.bool_)
     seen_at = np.full(len(data.items), -1)
     _merge(
         rows.starts,

@@ -118,7 +118,7 @@ def _parse(
     return arrow_csv.read_csv(
         pa.BufferReader(content),
         # Only a single thread can number the uneven rows.
-        arrow_csv.ReadOptions(column_names=names, use_threads=uneven is None, block_size=1 << 21),
+        arrow_csv.ReadOptions(column_names=names, use_threads=uneven is None),
         arrow_csv.ParseOptions(
             delimiter=separator,
             quote_char='"' if quoted else False,

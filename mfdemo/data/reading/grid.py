@@ -58,7 +58,7 @@ class Grid:
         recodes, merged = number_texts(labels)
         if len(merged) == len(labels):
             return Coded(codes, labels)
-        return Coded(gather(recodes, codes), merged.cast(pa.string()))
+        return Coded(gather(recodes, codes), merged)
 
 
 def from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:

@@ -14,9 +14,9 @@ def number_texts(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
     """A number for each cell, in order of first appearance, and the distinct texts."""
     chunks = [chunk for chunk in getattr(cells, "chunks", [cells]) if len(chunk)]
     # Eight spare bytes let the last text be read as whole words too.
-    joined = pa.concat_arrays([*chunks, pa.array([" " * 8], cells.type)]).cast(pa.large_string())
+    joined = pa.concat_arrays([*chunks, pa.array([" " * 8], cells.type)]).cast(pa.string())
     _, ends, content = joined.buffers()
-    offsets = np.frombuffer(ends, np.int64)[: len(cells) + 1]
+    offsets = np.frombuffer(ends, np.int32)[: len(cells) + 1]
     words = np.ndarray(len(content) - 7, np.uint64, content, strides=(1,))  # one at every byte
     offsets.flags.writeable = words.flags.writeable = False
     numbers, room = np.empty(len(cells), np.int32), 1 << min(len(cells).bit_length(), 16)
