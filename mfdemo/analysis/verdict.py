@@ -58,11 +58,12 @@ def verdict(run: Run, position: int | None = None) -> Verdict:
         return Verdict(
             "unknown", "no pair could be held out, so there is nothing to check against."
         )
+    stopped = position is None and run.step.iteration < run.scores[-1].iteration
     if position is None:
         position = run.position
     scores, reference = run.scores[: position + 1], tuned(run.data, run.settings)
     now = scores[-1]
-    kind, since, seen = _diagnose(scores, reference, run.settings)
+    kind, since, seen = _diagnose(scores, reference, run.settings, stopped)
     if kind == "underfitting":
         kind, advice = _underfit_advice(run, reference, scores)
     elif kind == "overfitting":
@@ -89,7 +90,7 @@ def _too_few_factors(settings: Settings, reference: Tuned) -> bool:
 
 
 def _diagnose(
-    scores: tuple[Score, ...], reference: Tuned, settings: Settings
+    scores: tuple[Score, ...], reference: Tuned, settings: Settings, stopped: bool
 ) -> tuple[str, float | None, str]:
     now, best = scores[-1], min(scores, key=lambda score: score.holdout_rmse)
     error = f"holdout error ({now.holdout_rmse:.3f})"
@@ -112,7 +113,7 @@ def _diagnose(
         and any(after.train_rmse > before.train_rmse for before, after in pairwise(scores[-6:]))
     )
     if (averaged and not _too_few_factors(settings, reference)) or (
-        fall > _FALLING and width < _WIDE and not jumpy
+        not stopped and fall > _FALLING and width < _WIDE and not jumpy
     ):
         return "learning", None, f"{error} is {'falling' if fall > 0 else 'not settled'}"
     if width > 1 and not averaged:

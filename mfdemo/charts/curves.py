@@ -53,6 +53,8 @@ def learning_curve(run: Run, previous: Sequence[Score] = ()) -> Figure:
         hovermode="x unified",
         showlegend=True,
     )
+    if run.diverged:
+        chart["layout"]["yaxis"]["range"][1] *= 2  # room to see it leave
     style.add_levels(chart, mean_only, biases_only, run.data.about.noise_floor)
     if run.diverged:
         top = chart["layout"]["yaxis"]["range"][1]
@@ -65,8 +67,8 @@ def learning_curve(run: Run, previous: Sequence[Score] = ()) -> Figure:
                 "x": [x[-1], x[-1] + 1],
                 "y": [train[-1], 0.97 * top],
                 "hoverinfo": "skip",
-                "text": ["", "  off the chart: diverged"],
-                "textposition": "middle right",
+                "text": ["", "  diverged: off the chart"],
+                "textposition": "bottom right",
                 "line": {"color": "#e0483e", "width": 4},
                 "marker": {"symbol": "triangle-up", "size": [0, 18], "opacity": 1},
             }

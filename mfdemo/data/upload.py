@@ -8,7 +8,7 @@ from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.reading import combine
 from mfdemo.data.reading.files import File
 from mfdemo.data.reading.grid import Grid
-from mfdemo.data.reading.guess import Layout
+from mfdemo.data.reading.header import Layout
 
 _NO_FILTER = (1, 1)
 
@@ -48,6 +48,11 @@ class Upload:
     @property
     def only_names(self) -> bool:
         return all(layout.form == "names" for layout in self.layouts)
+
+    @property
+    def is_one_history(self) -> bool:
+        histories = any(layout.form == "history" for layout in self.layouts)
+        return histories and self.whole is not None and len(self.whole.listeners) == 1
 
     def plus(self, other: "Upload") -> "Upload":
         return self._read(

@@ -52,7 +52,7 @@ def sidebar(visit: Visit) -> None:
     if settings.uses("eta"):
         widgets.setting(visit, "eta")
     else:
-        reason = "ALS solves exactly" if settings.method == "als" else "sampling takes no steps"
+        reason = "ALS solves exactly" if settings.method == "als" else "BPMF samples"
         widgets.setting(visit, "eta", disabled=True, label=f"No η: {reason}")
     widgets.setting(visit, "iterations")
 

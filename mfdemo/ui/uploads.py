@@ -27,7 +27,8 @@ def drop_zone(label: str, name: str, read: Callable[[list[File]], None], **more:
         st.session_state[f"turn_{name}"] = turn + 1
         st.session_state.pop(f"problem_{name}", None)
         try:
-            read(files)
+            with st.spinner("Reading"):
+                read(files)
         except DataError as error:
             st.session_state[f"problem_{name}"] = str(error)
 

@@ -42,7 +42,7 @@ class Visit(link.Link):
     current: Curve | None = None
     previous: Curve | None = None
     pins: list[Curve] = field(default_factory=list)
-    revealed: dict[Hashable, float] = field(default_factory=dict)  # sealed test scores
+    revealed: dict[tuple[Any, ...], float] = field(default_factory=dict)  # sealed test scores
     notices: list[str] = field(default_factory=list)
     written: dict[str, str] | None = None  # the URL's query, as last set
     wants_lastfm: bool = False
@@ -67,7 +67,7 @@ class Visit(link.Link):
     def list_order(self) -> str:
         return self.order or default_order(self.data)
 
-    def key_of(self, settings: Settings) -> Hashable:
+    def key_of(self, settings: Settings) -> tuple[Any, ...]:
         """The same for any two runs that would give the same numbers."""
         return self.data.digest, *settings.in_effect().items()
 
@@ -94,7 +94,8 @@ class Visit(link.Link):
             self.wants_lastfm = True
             return
         self.source, self.listener, self.order = source, None, None
-        suited = preset("Just right", self.data, self.settings)
+        with st.spinner("Finding a good λ for this data"):
+            suited = preset("Just right", self.data, self.settings)
         self.change(
             k=suited.k, **({"lam": suited.lam} if self.settings.penalty == "per_play" else {})
         )

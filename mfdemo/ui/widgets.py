@@ -104,7 +104,12 @@ def views(visit: Visit, options: Mapping[str, tuple[str, View]]) -> None:
 def _listener_labels(data: Data) -> dict[str, str]:
     ids = data.listeners[:MOST_OPTIONS].tolist()
     if data.tastes is None:
-        return dict(zip(ids, ids, strict=True))
+        return {
+            f"Listener {name}"
+            if name.isdigit() and f"Listener {name}" not in data.listeners
+            else name: name
+            for name in ids
+        }
     return {
         f"{name} · {tastes}": name for name, tastes in zip(ids, data.tastes.tolist(), strict=False)
     }

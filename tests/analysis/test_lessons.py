@@ -76,6 +76,7 @@ def test_a_class_of_25_gets_sensible_defaults_sweeps_and_lists(seed):
         ({}, "good", "Overfit preset"),
         ({"lam": 0.01}, "overfitting", "try λ = 0.1"),
         ({"lam": 0, "k": 64}, "overfitting", "try λ = 0.1"),
+        ({"algorithm": "sgd", "lam": 0, "patience": 3}, "overfitting", "try λ = 0.1"),
         ({"lam": 100}, "underfitting", "try λ = 0.1"),
         ({"k": 1}, "underfitting", "try k = 16"),
         ({"iterations": 2}, "learning", "more iterations"),

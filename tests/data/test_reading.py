@@ -13,6 +13,7 @@ from hypothesis import strategies as some
 import mfdemo
 from mfdemo.data.reading import combine, limits
 from mfdemo.data.reading.files import File
+from mfdemo.data.reading.guess import FORMS
 from mfdemo.data.reading.numbering import number_texts
 from mfdemo.data.template import TEMPLATE
 from mfdemo.data.upload import Upload
@@ -119,6 +120,23 @@ def test_a_first_row_with_no_listener_is_not_a_header(load):
 @pytest.mark.parametrize("text", ["x,y,user\n1,2,33\n,4,42\n", ",,33,42\n,x,1,\n,y,2,4\n"])
 def test_a_wide_table_need_not_start_with_its_labels(load, text):
     assert cells(load({"a.csv": text})) == {("33", "x"): 1, ("33", "y"): 2, ("42", "y"): 4}
+
+
+def test_a_song_may_be_named_like_a_column(load):
+    songs = ["Time", "Stars", "Track", *"ABCDE"]
+    data = load({"a.csv": f"student,{','.join(songs)}\nana{',3' * 8}\nben{',4' * 8}\n"})
+    assert (list(data.items), len(data), data.kind) == (songs, 16, "ratings")
+    assert cells(load({"b.csv": "user,artist,year\na,x,1999\n"})) == {("a", "x"): 1}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_any_layout_can_be_chosen_for_any_file(name):
+    files = CASES[name].files.items()
+    upload = Upload.of([File(n, c.encode() if isinstance(c, str) else c) for n, c in files])
+    for form in FORMS:
+        for header in (True, False):
+            chosen = upload.choose(0, "form", form).choose(0, "header", header)
+            assert chosen.problem or len(chosen.data)
 
 
 def test_no_row_is_dropped_silently(tmp_path):

@@ -192,10 +192,13 @@ def test_lastfm_shows_its_licence_and_a_failed_download_keeps_the_data(
 def test_every_layout_through_the_upload(open_app, name):
     case = CASES[name]
     app = open_app("/data?view=own").drop(case.files)
-    assert cells(app.visit.data) == case.cells
-    assert f"Read {app.visit.data.summary}" in app.text and case.note in app.text
+    # One person's history feeds "Add yourself". Anything else becomes the data.
+    history = memory.private().history
+    data = history or app.visit.data
+    assert cells(data) == case.cells
+    assert f"Read {data.summary}" in app.text and case.note in app.text
     assert "203.0.113.9" not in app.text
-    assert not {"data", "listener"} & app.test.query_params.keys()
+    assert bool({"data", "listener"} & app.test.query_params.keys()) == bool(history)
 
 
 def test_an_ambiguous_upload_asks_and_guesses_can_change(open_app):

@@ -15,7 +15,8 @@ from mfdemo.data.dataset import About, Data, DataError, merge_repeats, renumber
 from mfdemo.data.reading import extract, formats, histories, limits
 from mfdemo.data.reading.files import File, Unpacker
 from mfdemo.data.reading.grid import Coded, Grid
-from mfdemo.data.reading.guess import FORMS, WIDE, Layout, guess, kind_named
+from mfdemo.data.reading.guess import FORMS, WIDE, guess, kind_named
+from mfdemo.data.reading.header import Layout
 from mfdemo.engine.arrays import Ints
 from mfdemo.engine.pairs import count
 
@@ -114,6 +115,8 @@ def _choose(grid: Grid, layout: Layout, choices: Mapping[str, Any]) -> Layout:
     if changes.get("item", layout.item) != layout.item:
         changes |= {"name": None, "noun": "item"}
     layout = replace(layout, **changes)
+    if layout.value == len(layout.columns):  # one column can't hold both an id and a name
+        layout = replace(layout, value=None)
     labels = layout.listener, layout.item
     layout = replace(layout, answers=tuple(n for n in layout.answers if n not in labels))
 

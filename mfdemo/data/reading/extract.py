@@ -13,7 +13,7 @@ from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import layouts as known
 from mfdemo.data.reading import limits, numbers
 from mfdemo.data.reading.grid import Coded, Grid
-from mfdemo.data.reading.guess import Layout
+from mfdemo.data.reading.header import Layout
 from mfdemo.engine.arrays import Flags, Floats, Ints
 from mfdemo.engine.fast.cores import for_each
 

@@ -37,6 +37,11 @@ TIME = _words(
 )
 NAME = _words("title name itemname artistname artist songname trackname moviename")
 SUMMARY = _words("total totals sum average avg mean grandtotal")
+NOT_VALUES = _words("year age duration length msplayed rank position index zip zipcode")
+
+KEY = (*ITEM_ID, "id")
+ALL_VALUES = PLAYS + RATING + VALUE
+ALL_NAMES = frozenset(LISTENER + PERSON + ITEM_ID + ITEM + ARTIST + SONG + ALL_VALUES + TIME)
 
 # Answers in a wide table that mean "no value".
 NO_ANSWER = ("", *_words("na nan null none neverheard neverheardofit notheard dontknow skip"))

@@ -86,9 +86,10 @@ def sealed_test(visit: Visit, run: Run) -> None:
         f"On the same sealed pairs, mean only scores {mean_only:.3f} and biases only "
         f"{biases_only:.3f}."
     )
-    if len(visit.revealed) > 1:
+    looks = sum(seen[0] == run.data.digest for seen in visit.revealed)
+    if looks > 1:
         widgets.notice(
-            f"You have looked at {len(visit.revealed)} test scores. If you choose between them, "
+            f"You have looked at {looks} test scores. If you choose between them, "
             "the test set becomes a second holdout.",
             "warning",
         )

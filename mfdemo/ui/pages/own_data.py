@@ -8,7 +8,8 @@ import streamlit as st
 
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import limits
-from mfdemo.data.reading.guess import FORMS, WIDE, Layout
+from mfdemo.data.reading.guess import FORMS, WIDE
+from mfdemo.data.reading.header import Layout
 from mfdemo.data.template import TEMPLATE
 from mfdemo.data.upload import Upload
 from mfdemo.ui import memory, uploads, widgets
@@ -71,7 +72,7 @@ def own_data(visit: Visit) -> None:
     else:
         _summary(visit, shown)
     _layout_editor(visit, shown)
-    if shown.whole:
+    if shown.whole and not shown.is_one_history:
         _core_filter(visit, shown)
 
 
@@ -90,6 +91,8 @@ def _adopt(visit: Visit, upload: Upload) -> None:
     st.session_state.pop("problem_data", None)
     if upload.problem:
         private.draft = upload
+    elif upload.is_one_history:
+        private.draft, private.history = upload, upload.data
     else:
         private.upload, private.draft = upload, None
         visit.use_source("upload")
@@ -111,14 +114,21 @@ def _summary(visit: Visit, upload: Upload) -> None:
             f"Read {data.summary}. {merged} {skipped or 'No rows skipped.'}",
             "warning" if data.notes else "good",
         )
-        if visit.source != "upload":
+        if upload.is_one_history:
+            st.page_link(
+                visit.pages["recommend"],
+                label="Get your list",
+                icon=":material/arrow_forward:",
+                query_params={"view": "you"},
+            )
+        elif visit.source != "upload":
             st.button("Use this data", on_click=visit.use_source, args=("upload",))
-        elif len(data.listeners) > 1:
+        else:
             st.page_link(visit.pages["train"], label="Train on it", icon=":material/arrow_forward:")
-    if len(data.listeners) == 1:
+    if upload.is_one_history:
         widgets.notice(
-            "This is one person. To get their list, use Recommend → Add yourself; to train, "
-            "add more people's files."
+            "This is one person, so the current data stays. For a class data set, switch on "
+            "“Add to these files” and drop the others."
         )
 
 
