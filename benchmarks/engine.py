@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
@@ -26,7 +25,7 @@ INPUTS = {
 }
 CORES = os.cpu_count() or 1
 LADDER = (1, 2, 3, 4, 6, 8, 12, 20, 40)  # the iteration counts tried on the way to an accuracy
-LONGEST_FIT = 4  # seconds; a search goes no further up the ladder after a fit this long
+LONGEST_FIT = 2  # seconds; a search goes no further up the ladder after a fit this long
 SWEPT = np.geomspace(0.01, 1, 15).tolist()
 
 
@@ -64,10 +63,18 @@ class Entry:
 
 
 def interleaved(timers, rounds):
-    return [
-        median(times)
-        for times in zip(*([timer() for timer in timers] for _ in range(rounds)), strict=True)
+    """The median seconds of each (entry, timer), taking turns.
+
+    Which thread count suits Cornac varies from run to run, so it gets the better of both.
+    """
+    turns = [
+        (place, replace(entry, threads=threads), timer)
+        for place, (entry, timer) in enumerate(timers)
+        for threads in ({1, CORES} if entry.library == "cornac" else {entry.threads})
     ]
+    times = np.median([[timer(entry) for _, entry, timer in turns] for _ in range(rounds)], axis=0)
+    places = np.array([place for place, _, _ in turns])
+    return [times[places == place].min() for place in range(len(timers))]
 
 
 class Race:
@@ -96,13 +103,15 @@ class Race:
         return (self.seconds(entry, 1 + extra) - self.seconds(entry, 1)) / extra
 
     def best_threads(self, entry, task="fit"):
-        choices = [
-            replace(entry, threads=n) for n in {1, CORES if entry.library != "surprise" else 1}
-        ]
+        counts = {"mfdemo": {CORES}, "surprise": {1}}.get(entry.library, {1, CORES})
+        choices = [replace(entry, threads=n) for n in counts]
         for choice in choices:
             self.seconds(choice, 1, task)  # imports and compilation
-        timers = [partial(self.seconds, choice, self.extra // 2, task) for choice in choices]
-        return choices[np.argmin(interleaved(timers, 1 if self.large else 3))]
+        if len(choices) == 1 or entry.library == "cornac":
+            return choices[0]
+        timer = partial(self.seconds, iterations=self.extra // 2, task=task)
+        times = interleaved([(choice, timer) for choice in choices], 1 if self.large else 5)
+        return choices[np.argmin(times)]
 
     def iterations(self):
         lam = {"lam": self.lams[0]}
@@ -116,8 +125,9 @@ class Race:
             Entry("surprise", stepping),
         ]
         self.entries = entries = [self.best_threads(entry) for entry in entries]
-        timers = [partial(self.per_iteration, entry) for entry in entries]
-        timers.append(lambda: self.seconds(Entry("mfdemo"), 20, "sgd_passes") / 20)
+        timers = [(entry, self.per_iteration) for entry in entries]
+        passes = 4 * self.extra
+        timers.append((Entry("mfdemo"), lambda e: self.seconds(e, passes, "sgd_passes") / passes))
         self.times = times = interleaved(timers, self.rounds)
         errors = [entry.ask("fit", iterations=5, **self.common)["error"] for entry in entries]
         errors.append(errors[4])
@@ -153,7 +163,8 @@ class Race:
             for found in (ours, theirs)
         ]
         times = interleaved(
-            [partial(self.seconds, pick[3], pick[2], task) for pick in picks], self.rounds
+            [(pick[3], partial(self.seconds, iterations=pick[2], task=task)) for pick in picks],
+            self.rounds,
         )
         reached = " / ".join(f"{abs(f[0]):.4f} by {f[3]} × {f[2]}" for f in picks)
         self.report(what, *times, picks[1][3], reached)
@@ -212,20 +223,15 @@ class Race:
     def sweeps(self):
         def seconds(entry):
             options = {name: value for name, value in entry.options.items() if name != "lam"}
-            entry = replace(
-                entry,
-                options=options,
-                threads=CORES if entry.library == "mfdemo" else entry.threads,
+            answer = replace(entry, options=options).ask(
+                "sweep", lams=SWEPT, iterations=20, **self.common
             )
-            return entry.ask("sweep", lams=SWEPT, iterations=20, **self.common)["seconds"]
+            return answer["seconds"]
 
         for what, ours, peers in (("ALS sweep", 0, (1, 2, 3)), ("SGD sweep", 4, (5, 6))):
             pair = self.entries[ours], self.entries[min(peers, key=self.times.__getitem__)]
-            self.report(
-                what,
-                *interleaved([partial(seconds, e) for e in pair], 1 if self.large else 3),
-                pair[1],
-            )
+            times = interleaved([(entry, seconds) for entry in pair], 1 if self.large else 3)
+            self.report(what, *times, pair[1])
 
 
 def main():

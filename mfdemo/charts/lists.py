@@ -72,7 +72,7 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
                 dots(
                     items,
                     genre,
-                    {"size": 7, "color": colour, "opacity": 0.5},
+                    {"size": 6, "color": colour, "opacity": 0.35},
                     showlegend=False,
                     hovertemplate="%{text}",
                 )
@@ -97,7 +97,7 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
     ring = {"symbol": "circle-open", "size": 12, "color": style.TRAIN, "line": {"width": 2}}
     star = {
         "symbol": "star",
-        "size": 15,
+        "size": 13,
         "color": style.HOLDOUT,
         "line": {"width": 1, "color": "white"},
     }

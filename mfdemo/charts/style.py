@@ -127,7 +127,7 @@ def add_levels(chart: Figure, mean_only: float, biases_only: float, floor: float
         layout["annotations"].append(
             note(name, 1, label_y, yref="y", xanchor="left", xshift=9, font={"color": colour})
         )
-    layout["meta"] = {"right": 6.2}  # room for the labels, in units of the font size
+    layout["meta"] = {"right": 6.8}  # room for the labels, in units of the font size
 
 
 def error_range(errors: Iterable[float], mean_only: float) -> list[float]:

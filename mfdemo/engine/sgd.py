@@ -12,7 +12,6 @@ Update:      visit the training pairs in a random order. With e = r_ui − u·v,
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -67,7 +66,7 @@ def visit(
     )  # fmt: skip
     for tiles in order:
         for_each(update, tiles, work=len(pairs) * 16)
-    return replace(factors, listeners=listeners, items=items)
+    return Factors(listeners, items, factors.k, factors.offset, factors.biased)
 
 
 @kernel

@@ -3,6 +3,7 @@
 These are LLVM's portable vectors. LLVM maps them to whatever the processor has.
 """
 
+import ctypes
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -25,19 +26,19 @@ def padded(size: int, lanes: int = SINGLE_LANES) -> int:
     return -(-size // lanes) * lanes
 
 
-def aligned_zeros(*shape: int, dtype: type = np.float32) -> Floats:
-    """Zeros that start on a cache line, so that no load straddles two."""
-    size = np.dtype(dtype).itemsize
-    for length in shape:
-        size *= length
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+def aligned(rows: int, columns: int, dtype: type = np.float32, zeroed: bool = True) -> Floats:
+    """An array that starts on a cache line, so that no load straddles two."""
+    size = rows * columns * np.dtype(dtype).itemsize + _CACHE_LINE
+    memory = np.zeros(size, np.uint8) if zeroed else np.empty(size, np.uint8)
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % _CACHE_LINE
+    return np.ndarray((rows, columns), dtype, memory, start)
 
 
 def in_lanes(matrix: Floats) -> Floats:
     """A float32 copy whose rows are padded with zeros to whole lanes."""
-    copy = aligned_zeros(len(matrix), padded(matrix.shape[1]))
-    copy[:, : matrix.shape[1]] = matrix
+    rows, k = matrix.shape
+    copy = aligned(rows, padded(k), zeroed=k < padded(k))
+    copy[:, :k] = matrix
     return copy
 
 

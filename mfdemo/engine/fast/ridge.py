@@ -17,7 +17,7 @@ from mfdemo.engine.arrays import Flags, Floats, Ints
 from mfdemo.engine.fast.cores import inlined, kernel, share_out, unsigned
 from mfdemo.engine.fast.lanes import (
     LANES,
-    aligned_zeros,
+    aligned,
     load,
     load_double,
     multiply_add,
@@ -61,15 +61,15 @@ def solve_rows(
     problem = _Problem(
         rows.starts, rows.partners, targets, scales, vectors, k, penalties, float(bias_penalty)
     )
-    solutions = aligned_zeros(len(penalties), padded(k))
+    solutions = aligned(len(penalties), padded(k))
     biases = np.zeros(len(penalties), np.float32)
     singular = np.zeros(len(penalties), np.bool_)
     order, width = rows.longest_first, padded(k + 1, LANES)
 
     def solve_part(part: int, parts: int) -> None:
-        X = aligned_zeros(max(_CHUNK, width), width, dtype=np.float64)
-        G = aligned_zeros(width + 1, width, dtype=np.float64)
-        A = aligned_zeros(k + 6, (width + 1) * LANES, dtype=np.float64)
+        X = aligned(max(_CHUNK, width), width, dtype=np.float64)
+        G = aligned(width + 1, width, dtype=np.float64)
+        A = aligned(k + 6, (width + 1) * LANES, dtype=np.float64)
         _solve_batches(problem, order, part, parts, X, G, A, solutions, biases, singular)
 
     share_out(solve_part, work=len(targets) * width * width)

@@ -16,7 +16,7 @@ Blocks = Ints  # rows of (first pair, one past the last)
 Round = list[Blocks]  # tiles that don't touch one another
 
 _LARGE, _BANDS = 300_000, 4
-_BLOCKS = 1024
+_BLOCKS = 512
 
 
 @dataclass(frozen=True, eq=False)
