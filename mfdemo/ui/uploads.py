@@ -1,5 +1,6 @@
 """Taking files from the browser."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,8 +9,6 @@ import streamlit as st
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading.files import File
 from mfdemo.ui import memory, widgets
-
-__all__ = ["File", "drop_zone", "show_problem"]
 
 
 def drop_zone(label: str, name: str, read: Callable[[list[File]], None], **more: Any) -> None:
@@ -37,4 +36,9 @@ def drop_zone(label: str, name: str, read: Callable[[list[File]], None], **more:
 
 def show_problem(name: str) -> None:
     if problem := st.session_state.get(f"problem_{name}"):
-        widgets.notice(f"{problem} Your current data and runs are unchanged.", "error")
+        explain(problem)
+
+
+def explain(problem: str) -> None:
+    problem = re.sub(r" \([Ii]n Python,.*\)", "", problem)  # the page has controls for that
+    widgets.notice(f"{problem} Your current data and runs are unchanged.", "error")

@@ -30,7 +30,7 @@ def aligned(rows: int, columns: int, dtype: type = np.float32, zeroed: bool = Tr
     """An array that starts on a cache line, so that no load straddles two."""
     size = rows * columns * np.dtype(dtype).itemsize + _CACHE_LINE
     memory = np.zeros(size, np.uint8) if zeroed else np.empty(size, np.uint8)
-    start = -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % _CACHE_LINE
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(memory.data)) % _CACHE_LINE
     return np.ndarray((rows, columns), dtype, memory, start)
 
 

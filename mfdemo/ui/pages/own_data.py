@@ -8,6 +8,7 @@ import streamlit as st
 
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import limits
+from mfdemo.data.reading.files import File
 from mfdemo.data.reading.guess import FORMS, WIDE
 from mfdemo.data.reading.header import Layout
 from mfdemo.data.template import TEMPLATE
@@ -47,12 +48,17 @@ def own_data(visit: Visit) -> None:
     private = memory.private()
     shown: Upload | None = private.draft or private.upload
     uploads.drop_zone("Files", "data", partial(_take, visit), label_visibility="collapsed")
-    with st.container(horizontal=True, vertical_alignment="center"):
+    about, options = st.columns([3, 2], vertical_alignment="center")
+    with about:
         st.caption(
             f"CSV, TSV, XLSX, Parquet, a Google Form or listening exports, zipped or not. Up to "
             f"{limits.PAIRS // 10**6} million pairs. Files stay in memory, for you alone, "
             "until you leave."
         )
+    with (
+        options,
+        st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"),
+    ):
         if shown:
             st.toggle("Add to these files", key="append")
         st.download_button(
@@ -68,7 +74,7 @@ def own_data(visit: Visit) -> None:
         st.html(markup.table(["What you have", "What it looks like"], _EXAMPLES))
         return
     if shown.problem:
-        widgets.notice(f"{shown.problem} Your current data and runs are unchanged.", "error")
+        uploads.explain(shown.problem)
     else:
         _summary(visit, shown)
     _layout_editor(visit, shown)
@@ -76,7 +82,7 @@ def own_data(visit: Visit) -> None:
         _core_filter(visit, shown)
 
 
-def _take(visit: Visit, files: list[uploads.File]) -> None:
+def _take(visit: Visit, files: list[File]) -> None:
     private = memory.private()
     earlier: Upload | None = private.draft or private.upload
     upload = Upload.of(files)

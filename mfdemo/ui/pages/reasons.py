@@ -11,6 +11,7 @@ from mfdemo.analysis.run import Run, nothing_left
 from mfdemo.analysis.taste_map import best_known
 from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.reading import combine
+from mfdemo.data.reading.files import File
 from mfdemo.ui import memory, uploads, widgets
 from mfdemo.ui.visit import Visit
 from mfdemo.web import markup
@@ -93,7 +94,7 @@ def add_yourself(visit: Visit, run: Run) -> None:
         st.html(markup.short_list(audience.top(0, "popular"), data))
 
 
-def _read_history(files: list[uploads.File]) -> None:
+def _read_history(files: list[File]) -> None:
     grids = combine.open_files(files)
     layouts = combine.layouts_of(grids, [{"person": "You"}] * len(grids))
     history = combine.combine(grids, layouts).data

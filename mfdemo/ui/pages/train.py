@@ -1,5 +1,7 @@
 """The first screen, and its large-type twin for presenting."""
 
+from contextlib import nullcontext
+
 import streamlit as st
 
 from mfdemo.analysis.run import Run
@@ -21,8 +23,8 @@ def page(visit: Visit) -> None:
         pin_button(visit)
     with right:
         widgets.listener_picker(visit)
-    lists = _advance(visit)
     with left:
+        lists = _advance(visit)
         _player(visit, lists, presenting=False)
     with right:
         with st.container(key="played"):
@@ -39,8 +41,8 @@ def presenter_page(visit: Visit) -> None:
     with right:
         name = "sigma_u" if visit.settings.algorithm == "pmf" else "lam"
         widgets.setting(visit, name, disabled=not visit.settings.uses(name), help=None)
-    lists = _advance(visit)
     with left:
+        lists = _advance(visit)
         _player(visit, lists, presenting=True)
         with st.container(horizontal=True, vertical_alignment="center", key="keys"):
             st.caption("Space plays and pauses · ← and → step · R restarts")
@@ -106,7 +108,8 @@ def _advance(visit: Visit) -> Lists:
         lambda: Lists(recording, listener, order),
         shared=False,
     )
-    lists.advance(widgets.SLICE if lists.lists else _FIRST_SLICE)
+    with st.spinner("Working out who is likely to play what") if not lists.lists else nullcontext():
+        lists.advance(widgets.SLICE if lists.lists else _FIRST_SLICE)
     visit.working = not lists.done
     return lists
 
