@@ -35,7 +35,10 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("mfdemo needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
-        requirements, command = "requirements-dev.txt", ["pytest", "-n", "2", *arguments[1:]]
+        requirements, command = (
+            "requirements-dev.txt",
+            ["pytest", "-n", "2", "--maxfail=5", *arguments[1:]],
+        )
     else:
         requirements, command = "requirements.txt", ["mfdemo", *arguments]
     python = environment(ROOT / ".venv", ROOT / requirements)

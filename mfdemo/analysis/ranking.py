@@ -25,7 +25,7 @@ _WELL_FILLED = 0.25
 def order_label(order: str, data: Data) -> str:
     value = data.words.value
     return {
-        "expected": f"Expected {value}",
+        "expected": "Expected plays" if data.kind == "plays" else "Chance × rating",
         "predicted": f"Predicted {value}",
         "chance": "Chance",
         "popular": "Most popular",

@@ -16,7 +16,7 @@ from mfdemo.engine.training import Score
 
 _CLOSE = 1.04  # to the tuned holdout error
 _RISEN = 1.03  # above the run's own best
-_WIDE = 1.5  # times the tuned ratio of holdout to train error
+_SOME_GAP, _WIDE = 0.9, 1.5  # times the tuned ratio of holdout to train error
 _FALLING = 0.004  # of the holdout error, per iteration
 _LEVEL = 0.005  # with a baseline
 
@@ -26,6 +26,7 @@ HEADLINES = {
     "underfitting": "Underfitting",
     "learning": "Still learning",
     "good": "Well fitted",
+    "nothing": "No pattern found",
     "unknown": "No verdict",
 }
 
@@ -64,7 +65,11 @@ def verdict(run: Run, position: int | None = None) -> Verdict:
     scores, reference = run.scores[: position + 1], tuned(run.data, run.settings)
     now = scores[-1]
     kind, since, seen = _diagnose(scores, reference, run.settings, stopped)
-    if kind == "underfitting":
+    useless = (1 - _LEVEL) * run.split.baseline_errors[0]
+    if len(scores) > 1 and min(reference.holdout_rmse, now.holdout_rmse) >= useless:
+        kind = "nothing" if kind == "good" else kind
+        advice = "even tuned ALS can't beat the mean here, so try more data"
+    elif kind == "underfitting":
         kind, advice = _underfit_advice(run, reference, scores)
     elif kind == "overfitting":
         advice = _overfit_advice(run, reference)
@@ -98,7 +103,7 @@ def _diagnose(
     if len(scores) == 1:
         return "learning", None, f"the factors are still random, so {error} is high"
     width = _ratio(now) / _ratio(reference)
-    climbed = now.holdout_rmse > _RISEN * best.holdout_rmse and width > 1
+    climbed = now.holdout_rmse > _RISEN * best.holdout_rmse and width > _SOME_GAP
     if climbed and now.train_rmse < best.train_rmse / _RISEN and not averaged:
         since = max(best.iteration, scores[1].iteration)
         return "overfitting", since, f"train error keeps falling while {error} has climbed"
@@ -116,6 +121,8 @@ def _diagnose(
         not stopped and fall > _FALLING and width < _WIDE and not jumpy
     ):
         return "learning", None, f"{error} is {'falling' if fall > 0 else 'not settled'}"
+    if width > 1 and stopped and not averaged:
+        return "overfitting", None, f"even at its best step, {error} is far above train error"
     if width > 1 and not averaged:
         since = next(s.iteration for s in scores[1:] if _ratio(s) > _ratio(reference))
         return "overfitting", since, f"{error} stays far above train error ({now.train_rmse:.3f})"

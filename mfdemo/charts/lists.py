@@ -72,7 +72,7 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
                 dots(
                     items,
                     genre,
-                    {"size": 6, "color": colour, "opacity": 0.35},
+                    {"size": 6, "color": colour, "opacity": 0.5},
                     showlegend=False,
                     hovertemplate="%{text}",
                 )
@@ -87,8 +87,8 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
                     "mode": "text",
                     "x": [float(middle[0])],
                     "y": [float(middle[1])],
-                    "text": [f"<b>{genre}</b>"],
-                    "textfont": {"color": colour},
+                    "text": [genre],
+                    "textfont": {},
                     "meta": "halo",
                     "showlegend": False,
                     "hoverinfo": "skip",

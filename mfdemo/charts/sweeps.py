@@ -244,7 +244,7 @@ def share_curves(
     return chart
 
 
-def heat_map(ks: Sequence[float], lams: Sequence[float], points: list[Point]) -> Figure:
+def heat_map(ks: Sequence[float], lams: Sequence[float], points: list[Point], now: Point) -> Figure:
     errors = np.full((len(ks), len(lams)), np.nan)
     for point in points:
         errors[ks.index(point["k"]), lams.index(point["lam"])] = point["holdout_rmse"]
@@ -254,8 +254,8 @@ def heat_map(ks: Sequence[float], lams: Sequence[float], points: list[Point]) ->
         "xgap": 2,
         "ygap": 2,
         "customdata": [[{"k": k, "lam": lam} for lam in lams] for k in ks],
-        "colorscale": "Viridis",
-        "reversescale": True,
+        "colorscale": [[0, "#fffaf0"], [0.4, "#fbcf93"], [1, "#ec8532"]],
+        "textfont": {"color": "#1e2130"},
         "hoverongaps": False,
         "texttemplate": "%{z:.2f}",
         "colorbar": {"title": {"text": "Holdout<br>RMSE"}, "thickness": 14},
@@ -274,15 +274,17 @@ def heat_map(ks: Sequence[float], lams: Sequence[float], points: list[Point]) ->
     chart = style.figure([cells], x, y)
     if best := best_point(points):
         cells |= {"zmin": best["holdout_rmse"], "zmax": float(np.nanquantile(errors, 0.85)) + 1e-6}
-        row, column = ks.index(best["k"]), lams.index(best["lam"])
-        chart["layout"]["shapes"].append(
-            {
-                "type": "rect",
-                "x0": column - 0.5,
-                "x1": column + 0.5,
-                "y0": row - 0.5,
-                "y1": row + 0.5,
-                "line": {"color": style.HOLDOUT, "width": 4},
-            }
+        _outline(
+            chart, lams.index(best["lam"]), ks.index(best["k"]), {"color": style.GOOD, "width": 5}
         )
+    column, row = (
+        int(np.abs(np.log(stops) - np.log(now[name] or 1e-9)).argmin())
+        for name, stops in (("lam", lams), ("k", ks))
+    )
+    _outline(chart, column, row, {"color": style.ACCENT, "width": 3, "dash": "dot"})
     return chart
+
+
+def _outline(chart: Figure, column: int, row: int, look: Part) -> None:
+    box = {"x0": column - 0.5, "x1": column + 0.5, "y0": row - 0.5, "y1": row + 0.5}
+    chart["layout"]["shapes"].append({"type": "rect", **box, "line": look})

@@ -66,10 +66,13 @@ class Data:
 
     @property
     def summary(self) -> str:
-        return (
-            f"{len(self.listeners):,} listeners, {len(self.items):,} {self.words.item}s, "
-            f"{len(self):,} {'play counts' if self.kind == 'plays' else 'ratings'}"
+        pair = "play count" if self.kind == "plays" else "rating"
+        sizes = (
+            (len(self.listeners), "listener"),
+            (len(self.items), self.words.item),
+            (len(self), pair),
         )
+        return ", ".join(f"{size:,} {noun}{'s' * (size != 1)}" for size, noun in sizes)
 
     @property
     def words(self) -> Words:

@@ -26,8 +26,8 @@ def load(
     """The bundled data, or your own from a path, a list of paths or a DataFrame.
 
     `choices` overrule guesses: listener, item and value (a column's name or position), kind,
-    form, header, decimal, zero_is_blank and skip_bad_rows. `per_file` gives each table its own
-    choices instead. Skipped rows raise a warning, and are listed in the result's `notes`.
+    form, header, decimal, without, zero_is_blank and skip_bad_rows. `per_file` gives each table
+    its own choices instead. Skipped rows raise a warning, and are listed in the result's `notes`.
     """
     if source is None:
         return bundled.load()

@@ -64,6 +64,8 @@ class Upload:
         kept = self.choices[index]
         if name in ("form", "header"):
             kept = {key: kept[key] for key in kept.keys() & {"form", "header"}}
+        if name == "kind" and (zero := self.layouts[index].zero_is_blank) is not None:
+            kept = {"zero_is_blank": zero, **kept}  # one control should not move another
         chosen = {**kept, name: value}
         if value is None and name in ("kind", "decimal"):
             del chosen[name]

@@ -18,7 +18,7 @@ _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 @dataclass
 class Link:
     settings: Settings = DEFAULTS
-    source: str = BUILT_IN[0]  # or "upload", which no link can name
+    source: str = BUILT_IN[0]  # or "upload", which says nothing of what was uploaded
     lab: Laboratory = field(default_factory=Laboratory)
     listener: str | None = None
     order: str | None = None
@@ -26,9 +26,7 @@ class Link:
 
 
 def write(link: Link) -> dict[str, str]:
-    query: dict[str, Any] = {"view": link.view}
-    if link.source in BUILT_IN:
-        query["data"] = link.source
+    query: dict[str, Any] = {"view": link.view, "data": link.source}
     for name in _SETTINGS:
         value = getattr(link.settings, name)
         if name in _ALWAYS or value != getattr(DEFAULTS, name):
@@ -72,7 +70,7 @@ def read(query: Mapping[str, str]) -> tuple[Link, list[str]]:
         **{key[4:]: accept(key, spec, getattr(plain, key[4:])) for key, spec in _LAB.items()}
     )
     source, order = (
-        accept("data", one_of(BUILT_IN), BUILT_IN[0]),
+        accept("data", one_of((*BUILT_IN, "upload")), BUILT_IN[0]),
         accept("order", one_of(ORDERS[:2]), None),
     )
     return Link(settings, source, lab, query.get("listener"), order, query.get("view")), complaints

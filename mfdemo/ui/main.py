@@ -51,6 +51,8 @@ def main() -> None:
             page.run()
     if page.url_path in ("", "present", "export"):
         visit.view = None
+    with st.container(key="scripts"):
+        st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
     update_url(visit)
     if visit.wants_lastfm:
         download_dialog(visit)

@@ -35,7 +35,9 @@ def sidebar(visit: Visit) -> None:
         format_func=_SOURCES.__getitem__,
         filter_mode=None,
         help=visit.data.about.source if visit.source != "upload" else None,
-        **widgets.bound("source", visit.source, visit.use_source),
+        **widgets.bound(
+            "source", visit.source, visit.use_source, index=sources.index(visit.source)
+        ),
     )
     widgets.setting(visit, "algorithm")
     widgets.setting(visit, "k")

@@ -119,7 +119,11 @@ def current_visit() -> Visit:
     elif query and query != visit.written:
         _follow(visit, query)
     if visit.source == "upload" and memory.private().upload is None:
-        visit.source, visit.listener = link.BUILT_IN[0], None
+        visit.use_source(link.BUILT_IN[0])
+        visit.notices.append(
+            "Uploads are forgotten when a page is reloaded or closed, so this is the "
+            "simulated data. Drop your file again on the Data page."
+        )
     if visit.listener is not None and visit.listener not in visit.data.listeners:
         visit.notices.append(
             f"This data has no listener “{visit.listener[:30]}”, so the default one is shown."
@@ -132,8 +136,8 @@ def current_visit() -> Visit:
 
 def _follow(visit: Visit, query: dict[str, str]) -> None:
     linked, visit.notices = link.read(query)
-    if visit.source == "upload" and "data" not in query:
-        linked.source, linked.listener = visit.source, visit.listener
+    if linked.source == "upload":
+        linked.listener = visit.listener if visit.source == "upload" else None
     if linked.source == "lastfm" and not visit.has_lastfm():
         visit.wants_lastfm, visit.linked_listener = True, linked.listener or ""
         linked.source, linked.listener = link.BUILT_IN[0], None

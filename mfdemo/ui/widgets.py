@@ -21,19 +21,28 @@ OFF = "off"
 View = Callable[[Visit], None]
 
 
-def bound(key: str, value: Any, write: Callable[[Any], object]) -> dict[str, Any]:
-    """Widget arguments that show `value` and pass each change to `write`."""
+def bound(key: str, value: Any, write: Callable[[Any], object], **default: Any) -> dict[str, Any]:
+    """Widget arguments that show `value` and pass each change to `write`.
+
+    The value is also the widget's default, since that is what a widget shows when it comes back
+    on another page. `default` gives it where the widget's argument is not called `value`.
+    """
     # Setting a value that is already there would snap back a slider that is being dragged.
-    if key not in st.session_state or st.session_state[key] != value:
+    if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: write(st.session_state[key])}
+    return {
+        "key": key,
+        "on_change": lambda: write(st.session_state[key]),
+        **(default or {"value": value}),
+    }
 
 
 def control(
     name: str, spec: Spec, value: Any, write: Callable[[Any], object], key: str, **more: Any
 ) -> None:
     """The widget that suits a setting."""
-    common = {"label": spec.label, "help": spec.help, **bound(key, value, write), **more}
+    default = {"default": value} if spec.choices else {}
+    common = {"label": spec.label, "help": spec.help, **bound(key, value, write, **default), **more}
     if spec.choices:
         st.segmented_control(
             options=list(spec.choices),
@@ -94,7 +103,12 @@ def views(visit: Visit, options: Mapping[str, tuple[str, View]]) -> None:
         format_func=lambda view: options[view][0],
         required=True,
         label_visibility="collapsed",
-        **bound(f"view_{first}", visit.view, lambda view: setattr(visit, "view", view)),
+        **bound(
+            f"view_{first}",
+            visit.view,
+            lambda view: setattr(visit, "view", view),
+            default=visit.view,
+        ),
     )
     assert visit.view is not None
     with st.container(key=f"body_{visit.view}"):
@@ -137,7 +151,7 @@ def listener_picker(visit: Visit) -> None:
         icon=":material/headphones:",
         accept_new_options=many,
         filter_mode="contains",
-        **bound(f"listener_{data.digest[:8]}", options[number], choose),
+        **bound(f"listener_{data.digest[:8]}", options[number], choose, index=number),
     )
 
 
@@ -161,6 +175,7 @@ def order_picker(visit: Visit) -> None:
             f"order_{data.kind}_{usual}",
             visit.list_order,
             lambda order: setattr(visit, "order", None if order == usual else order),
+            default=visit.list_order,
         ),
     )
 
@@ -180,12 +195,13 @@ def with_run(view: Callable[[Visit, Run], None]) -> View:
                 f"Training: step {done:g} of {run.settings.iterations}",
             )
             return
-        view(visit, run)
         if run.diverged:
-            st.toast(
-                f"{run.diverged} This view shows the last step before that.",
-                icon=":material/warning:",
+            notice(
+                "This run diverged, so there is only its model from step "
+                f"{run.step.iteration:g}. Lower η.",
+                "error",
             )
+        view(visit, run)
 
     return wait_for_run
 

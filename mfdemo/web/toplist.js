@@ -24,7 +24,7 @@ export default (component) => mountOnce(component, (root) => {
     const hits = entries.filter((entry) => entry[2]).length;
     summary.textContent = `Top ${entries.length} · finds ${hits} of ${data.hidden} held out`;
     summary.title = data.hitMeans;
-    heading.textContent = data.heading;
+    heading.textContent = shared.shown ? data.heading : "untrained: chance alone";
     list.replaceChildren(...(entries.length ? entries.map(line) : [element("p", "", data.empty)]));
     root.dataset.listener = data.listener;
   }

@@ -11,7 +11,7 @@ from mfdemo.analysis.tuning import PRESETS, preset
 from mfdemo.analysis.verdict import verdict
 from mfdemo.engine.settings import DEFAULTS
 from mfdemo.ui.playback import Lists
-from tests.samples import class_survey
+from tests.samples import class_survey, from_rows
 
 
 def preset_runs(data, seed=0):
@@ -103,6 +103,15 @@ def test_a_flat_wide_gap_is_overfitting_from_the_first_sweep(bundled):
 def test_the_verdict_admits_when_a_baseline_wins(lastfm, bundled):
     assert "loses to biases alone by 4%" in verdict(mfdemo.train(lastfm)).rest
     assert "loses even to guessing the mean" in verdict(mfdemo.train(bundled, lam=5)).rest
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pure_noise_is_never_called_well_fitted(seed):
+    rng = np.random.default_rng(seed)
+    data = from_rows([(u, i, rng.integers(1, 6)) for u in range(30) for i in range(12)], "rating")
+    run = preset_runs(data)[1]
+    assert run.step.holdout_rmse > run.split.baseline_errors[0]
+    assert verdict(run).kind in ("nothing", "overfitting") and "more data" in verdict(run).rest
 
 
 def test_runs_are_named_by_what_differs():

@@ -111,6 +111,42 @@ def test_the_address_is_a_link_and_pages_share_the_run(visit, server):
     assert holdout(fresh) == curve and top_ten(fresh) == top_ten(page)
 
 
+def test_controls_show_the_shared_state_on_every_page_and_back_goes_back(visit):
+    page = visit("/?lam=0.01&order=predicted&listener=hazy-ferret")
+    for title in ("Recommend", "Train", "Take away", "Recommend"):
+        open_page(page, title)
+        page.wait_for_timeout(700)
+        idle(page)
+        assert page.get_by_role("combobox", name="Listener").input_value().startswith("hazy-ferret")
+    expect(page.get_by_role("radio", name="Plain")).to_be_checked()
+    page.go_back()
+    expect(page.get_by_role("button", name="Download the report")).to_be_visible()
+    open_page(page, "Present")
+    page.get_by_role("link", name="Exit").click()
+    expect(page.get_by_test_id("stSidebar").locator(".st-key-lam")).to_contain_text("0.01")
+
+
+def test_a_toy_rating_can_be_edited(visit):
+    page = visit("/inside")
+    page.get_by_text("Edit ratings").click()
+    grid = page.locator(".st-key-toy_editor")
+    expect(grid.locator("canvas").first).to_be_visible()
+    idle(page)
+    grid.click(position={"x": 110, "y": 50})
+    page.wait_for_timeout(300)
+    page.keyboard.press("Enter")
+    page.locator(".gdg-input").fill("2")
+    page.keyboard.press("Enter")
+    page.wait_for_function(
+        "document.querySelector('.st-key-matrices .mf-chart').data[0].z[0][0] === 2"
+    )
+    page.get_by_text("Edit ratings").click()
+    expect(page.get_by_text("the artists are frozen")).to_be_visible()
+    assert (
+        page.evaluate("document.querySelector('.st-key-matrices .mf-chart').data[0].z[0][0]") == 2
+    )
+
+
 def test_an_idle_page_sends_nothing(visit):
     page, frames = visit(), []
     page.on("websocket", lambda socket: socket.on("framesent", frames.append))

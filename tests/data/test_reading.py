@@ -18,7 +18,15 @@ from mfdemo.data.reading.numbering import number_texts
 from mfdemo.data.template import TEMPLATE
 from mfdemo.data.upload import Upload
 from tests.layouts import CASES, CSV, EXTENDED, FRAME, PLAYS, saved
-from tests.samples import AWKWARD_NAMES, awkward_plays, cells, from_rows, spotify, zipped
+from tests.samples import (
+    AWKWARD_NAMES,
+    awkward_plays,
+    cells,
+    class_survey,
+    from_rows,
+    spotify,
+    zipped,
+)
 
 HEADER = "listener,item,plays\n"
 
@@ -137,6 +145,42 @@ def test_any_layout_can_be_chosen_for_any_file(name):
         for header in (True, False):
             chosen = upload.choose(0, "form", form).choose(0, "header", header)
             assert chosen.problem or len(chosen.data)
+
+
+def test_a_forms_other_questions_are_not_items(load):
+    header = "Timestamp,How old are you?,Rate Low Tide,Rate Glass,Rate Odd Hal,Year of study\n"
+    form = {"a.csv": header + "9/2/2026 10:01:12,21,1,2,3,1\n9/2/2026 10:02:12,19,5,4,,2\n"}
+    data = load(form, without=["Year of study"])
+    assert list(data.items) == ["Low Tide", "Glass", "Odd Hal"]
+    assert "How old are you?, Year of study" in data.notes[0]
+
+
+def test_an_anonymous_microsoft_form(load):
+    header = "ID,Start time,Completion time,Email,Name,Glass,Tide\n"
+    data = load({"a.csv": header + "1,9/2/26 10:01,9/2/26 10:02,anonymous,,4,2\n"})
+    assert cells(data) == {("Respondent 1", "Glass"): 4, ("Respondent 1", "Tide"): 2}
+    with pytest.raises(mfdemo.DataError, match="“Love” has no number"):
+        load({"b.csv": "Timestamp,Rate [a],Rate [b]\n9/2/2026 10:01:12,Love,Meh\n"})
+
+
+def test_students_who_share_a_first_name_are_different_people(load):
+    rows = "Ana,K,1,2\nAna,L,3,4\nAna,L,5,1\n"
+    data = load({"a.csv": "First name,Last name,x,y\n" + rows})
+    assert (list(data.listeners), data.merged) == (["Ana K", "Ana L", "Ana L (2)"], 0)
+
+
+def test_a_full_sheet_of_ratings_uses_zero_for_not_heard(load):
+    sheet = class_survey()
+    data = load({"a.csv": sheet.fillna(0).to_csv(index=False)})
+    assert (data.kind, cells(data)) == ("ratings", cells(mfdemo.load(sheet)))
+    assert "0 is taken as not heard" in data.notes[0]
+
+
+def test_a_typing_slip_is_reported_and_does_not_turn_ratings_into_plays(load):
+    sheet = class_survey()
+    sheet.iloc[3, 2] = 55
+    data = load({"a.csv": sheet.to_csv(index=False)})
+    assert data.kind == "ratings" and "row 5: kept the rating 55" in data.notes[0]
 
 
 def test_no_row_is_dropped_silently(tmp_path):

@@ -89,7 +89,7 @@ def test_tiles_cover_every_pair_without_conflict_and_converge_as_well(bundled, m
 
     cut = runs[0].split.tiles
     order = cut.new_order(Stream.SOLVER.rng(0))
-    assert len(order) == 4 and sorted(positions(order)) == list(range(len(plain.split.train)))
+    assert len(order) == 8 and sorted(positions(order)) == list(range(len(plain.split.train)))
     for together in order:
         for side in (cut.pairs.listeners, cut.pairs.items):
             touched = [np.unique(side[positions([[blocks]])]) for blocks in together]

@@ -111,7 +111,7 @@ def test_a_link_gives_the_same_numbers(open_app, bundled):
         "lam=nan",
         "lam=-1",
         "algorithm=svd",
-        "data=upload",
+        "data=mine",
         "holdout=0.9",
         "iterations=99999",
         "listener=nobody",
@@ -196,9 +196,9 @@ def test_every_layout_through_the_upload(open_app, name):
     history = memory.private().history
     data = history or app.visit.data
     assert cells(data) == case.cells
-    assert f"Read {data.summary}" in app.text and case.note in app.text
+    assert data.summary in app.text and case.note in app.text
     assert "203.0.113.9" not in app.text
-    assert bool({"data", "listener"} & app.test.query_params.keys()) == bool(history)
+    assert ("listener" in app.test.query_params) == bool(history)
 
 
 def test_an_ambiguous_upload_asks_and_guesses_can_change(open_app):
@@ -217,6 +217,12 @@ def test_a_bad_upload_leaves_the_data_and_runs_as_they_were(open_app):
     assert "empty.csv is empty" in app.drop({"empty.csv": " "}).text
     assert app.visit.data is data and app.visit.pins == pins
     assert len(app.pick("Skip rows with bad values", True).visit.data) == 2
+
+
+def test_a_reload_says_that_the_upload_is_gone(open_app):
+    app = open_app("/?data=upload&k=1")
+    assert "Drop your file again" in app.text
+    assert (app.visit.source, app.visit.settings.k) == ("simulated", 16)
 
 
 def test_a_file_that_differs_in_one_cell_gets_its_own_result(open_app):

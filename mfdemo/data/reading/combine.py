@@ -13,10 +13,12 @@ import pyarrow.compute as pc
 
 from mfdemo.data.dataset import About, Data, DataError, merge_repeats, renumber
 from mfdemo.data.reading import extract, formats, histories, limits
+from mfdemo.data.reading.extract_wide import wide_table
 from mfdemo.data.reading.files import File, Unpacker
 from mfdemo.data.reading.grid import Coded, Grid
 from mfdemo.data.reading.guess import FORMS, WIDE, guess, kind_named
 from mfdemo.data.reading.header import Layout
+from mfdemo.data.reading.ledger import Extract
 from mfdemo.engine.arrays import Ints
 from mfdemo.engine.pairs import count
 
@@ -89,7 +91,7 @@ def _among_others(grid: Grid, layout: Layout, layouts: list[Layout]) -> Layout:
 
 def _check(choices: Mapping[str, Any]) -> None:
     for name, value in choices.items():
-        if name not in (*_OPTIONS, *_ROLES, "person"):
+        if name not in (*_OPTIONS, *_ROLES, "person", "without"):
             raise ValueError(
                 f"load has no option {name!r}. It takes {', '.join([*_ROLES, *_OPTIONS])}."
             )
@@ -112,12 +114,16 @@ def _choose(grid: Grid, layout: Layout, choices: Mapping[str, Any]) -> Layout:
     if changes.get("value", layout.value) != layout.value:
         named = None if changes["value"] is None else kind_named(layout.columns[changes["value"]])
         changes.setdefault("kind", named)
+    if layout.form in WIDE and changes.keys() & _ROLES:
+        changes["name"] = None
     if changes.get("item", layout.item) != layout.item:
         changes |= {"name": None, "noun": "item"}
     layout = replace(layout, **changes)
     if layout.value == len(layout.columns):  # one column can't hold both an id and a name
         layout = replace(layout, value=None)
-    labels = layout.listener, layout.item
+    for column in set(layout.without) - set(layout.columns):
+        raise DataError(f"{grid.file} has no column {column!r} to leave out.")
+    labels = layout.listener, layout.item, *map(layout.columns.index, layout.without)
     layout = replace(layout, answers=tuple(n for n in layout.answers if n not in labels))
 
     needed = {"pairs": _ROLES[:2], "history": ("item",), "names": _ROLES[1:]}.get(layout.form, ())
@@ -135,7 +141,7 @@ def _choose(grid: Grid, layout: Layout, choices: Mapping[str, Any]) -> Layout:
 
 @enough_memory()
 def combine(grids: list[Grid], layouts: list[Layout]) -> Reading:
-    parts: list[extract.Extract] = []
+    parts: list[Extract] = []
     names: dict[str, str] = {}
     notes, final = [], []
     for grid, layout in zip(grids, layouts, strict=True):
@@ -149,9 +155,7 @@ def combine(grids: list[Grid], layouts: list[Layout]) -> Reading:
         elif layout.form == "names":
             names = extract.names_in(grid, layout) | names
         elif len(grid) > layout.start or grid.skipped:
-            parts.append(
-                (extract.wide_table if layout.form in WIDE else extract.long_table)(grid, layout)
-            )
+            parts.append((wide_table if layout.form in WIDE else extract.long_table)(grid, layout))
             limits.require(
                 sum(len(part.values) for part in parts), limits.PAIRS, grid.file, "pairs"
             )

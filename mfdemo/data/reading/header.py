@@ -27,8 +27,9 @@ class Layout:
     listener: int | None = None
     item: int | None = None
     value: int | None = None  # in a names file, the name
-    name: int | None = None  # the item's name, beside its id
+    name: int | None = None  # the item's name beside its id; in a wide table, a surname
     answers: tuple[int, ...] = ()  # the value columns of a wide table
+    without: Sequence[str] = ()  # columns of a wide table that the user leaves out
     survey: bool = False  # each row is a different person, and answers may be words
     kind: str | None = None  # None: decide from the values
     zero_is_blank: bool | None = None  # None: yes for plays, no for ratings

@@ -37,6 +37,8 @@ TIME = _words(
 )
 NAME = _words("title name itemname artistname artist songname trackname moviename")
 SUMMARY = _words("total totals sum average avg mean grandtotal")
+SURNAME = _words("lastname surname familyname")
+FORM_TIMES = _words("timestamp starttime completiontime")
 NOT_VALUES = _words("year age duration length msplayed rank position index zip zipcode")
 
 KEY = (*ITEM_ID, "id")

@@ -32,7 +32,8 @@ def _grid_questions(layout: Layout) -> tuple[int, ...]:
 
 
 def _is_timed(layout: Layout) -> bool:
-    return plain(layout.columns[0]) in known.TIME
+    names = [plain(name) for name in layout.columns[:3]]
+    return names[0] in known.TIME or any(name in known.FORM_TIMES for name in names)
 
 
 def is_survey(layout: Layout) -> bool:
@@ -49,18 +50,35 @@ def answer_columns(layout: Layout, body: Rows) -> tuple[int, ...]:
             return False
         return not cells or any(re.match(r"[-+−]?[.,]?\d(?!.*@)", cell) for cell in cells)
 
-    label, others = label_column(layout, body), known.LISTENER + known.PERSON + known.SUMMARY
-    return tuple(
+    label, others = (
+        label_column(layout, body),
+        known.LISTENER + known.PERSON + known.SUMMARY + known.NOT_VALUES,
+    )
+    found = [
         n
         for n in range(_is_timed(layout), len(layout.columns))
         if n != label and plain(layout.columns[n]) not in others and holds_answers(n)
-    )
+    ]
+    return _on_one_scale(found, body) if _is_timed(layout) else tuple(found)
+
+
+def _on_one_scale(columns: list[int], body: Rows) -> tuple[int, ...]:
+    """A form's answers without the likes of "How old are you?", whose numbers are all larger."""
+    wholes = {
+        n: [int(row[n]) for row in body if re.fullmatch("[0-9]{1,15}", row[n])] for n in columns
+    }
+    tops = sorted(max(numbers) for numbers in wholes.values() if numbers)
+    limit = 1.5 * max(tops[(len(tops) - 1) // 2], 5) if tops else 0
+    return tuple(n for n in columns if min(wholes[n], default=0) <= limit)
 
 
 def as_wide(layout: Layout, form: str, body: Rows) -> Layout:
     answers, by_listener = answer_columns(layout, body), form == "listeners_as_rows"
     survey = by_listener and is_survey(layout)
     label: int | None = label_column(layout, body)
+    surname = next(
+        (n for n, name in enumerate(layout.columns) if plain(name) in known.SURNAME), None
+    )
     if survey:
         others = {n: plain(name) for n, name in enumerate(layout.columns) if n not in answers}
         asks = (n for wanted in _NAME_QUESTIONS for n in others if re.search(wanted, others[n]))
@@ -71,7 +89,7 @@ def as_wide(layout: Layout, form: str, body: Rows) -> Layout:
         answers=answers,
         survey=survey,
         value=None,
-        name=None,
+        name=None if surname == label else surname,
         listener=label if by_listener else None,
         item=None if by_listener else label,
         kind="ratings" if survey else None,

@@ -15,7 +15,7 @@ from mfdemo.engine.pairs import Pairs, count, gather, group
 Blocks = Ints  # rows of (first pair, one past the last)
 Round = list[Blocks]  # tiles that don't touch one another
 
-_LARGE, _BANDS = 300_000, 4
+_LARGE, _BANDS, _LAPS = 300_000, 4, 2
 _BLOCKS = 512
 
 
@@ -29,8 +29,13 @@ class Tiles:
         """One epoch. Pairs within a block are random already, so only blocks are shuffled."""
         n = self.bands
         mixed = [blocks.take(rng.permutation(len(blocks)), axis=0) for blocks in self.blocks]
+        # Going round the grid more than once keeps any one band from having the last word.
+        laps = _LAPS if n > 1 else 1
+        shares = [np.array_split(blocks, laps) if n > 1 else [blocks] for blocks in mixed]
         return [
-            [mixed[row * n + (row + shift) % n] for row in range(n)] for shift in rng.permutation(n)
+            [shares[row * n + (row + shift) % n][lap] for row in range(n)]
+            for lap in range(laps)
+            for shift in rng.permutation(n)
         ]
 
 

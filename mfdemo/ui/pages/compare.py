@@ -53,6 +53,8 @@ def runs(visit: Visit, run: Run) -> None:
 @widgets.with_run
 def sealed_test(visit: Visit, run: Run) -> None:
     test, key = run.split.test, visit.key_of(run.settings)
+    if run.diverged:
+        return
     if not len(test):
         widgets.notice("No pairs are sealed. Raise the sealed test share under More settings.")
         return

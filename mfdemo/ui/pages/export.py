@@ -76,6 +76,9 @@ def page(visit: Visit, run: Run) -> None:
     widgets.listener_picker(visit)
     widgets.title("The same run in Python")
     st.code(code, wrap_lines=True)
+    st.caption(
+        "To run it outside the mfdemo folder, first install mfdemo from there: `pip install .`"
+    )
     if visit.source != "upload":
         st.caption(
             "The address of any page is a link to this run: it gives the same numbers in "

@@ -46,10 +46,13 @@ def page(visit: Visit) -> None:
         return
     settings = toy_settings(visit.settings)
     controls = st.container(horizontal=True, vertical_alignment="center")
-    with controls.popover("Edit ratings", icon=":material/edit:"):
-        data = _editor()
-    if problem := st.session_state.get("toy_problem"):
-        widgets.notice(f"{problem} The last complete table is shown.", "error")
+    editing = controls.toggle("Edit ratings", key="editing")
+    picture = st.container()
+    left, right = st.columns([72, 28])
+    if editing:
+        with left:
+            _editor()
+    data = inside.toy_data(st.session_state.get("toy_table", inside.TOY))
     split = data.split(settings.split)
     moves = memory.remember(
         "moves", (data.digest, settings), lambda: inside.moves(split, settings), shared=False
@@ -75,14 +78,9 @@ def page(visit: Visit) -> None:
             st.slider("Step", 0, last, key=key, label_visibility="collapsed"), len(moves) - 1
         )
     move = moves[position]
-    components.chart(
-        matrices.factorization(data, split, move),
-        "matrices",
-        "R, U, V transposed and their product",
-        8,
-        0.58,
-    )
-    left, right = st.columns([68, 32])
+    with picture:
+        figure = matrices.factorization(data, split, move)
+        components.chart(figure, "matrices", "R, U, V transposed and their product", 8, 0.58)
     with right:
         st.markdown(
             f"J = fit **{move.fit:.2f}** + penalty **{move.penalty:.2f}** = "
@@ -91,6 +89,8 @@ def page(visit: Visit) -> None:
         components.chart(
             matrices.objective_parts(moves, position), "objective", "The objective", 8, 0.33
         )
+    if editing:
+        return
     with left:
         if move.solved:
             _als(move, data, split, settings)
@@ -109,28 +109,28 @@ def page(visit: Visit) -> None:
         )
 
 
-def _editor() -> Data:
-    column = st.column_config.NumberColumn(min_value=-10, max_value=10, width=76)
+def _editor() -> None:
+    column = st.column_config.NumberColumn(min_value=-10, max_value=10, width=80)
     # An editor forgets its edits when its page is left, so it restarts from the last table.
     if "toy_editor" not in st.session_state:
         st.session_state["toy_start"] = st.session_state.get("toy_table", inside.TOY)
     table: pd.DataFrame = st.data_editor(
         st.session_state["toy_start"],
         key="toy_editor",
-        width=700,
+        row_height=28,
         placeholder="",
         column_config={
             **dict.fromkeys(inside.TOY.columns, column),
             "_index": st.column_config.Column(disabled=True),
         },
     )
-    st.caption("Type in a cell to rate, or delete it to leave it empty.")
     try:
         inside.toy_data(table)
-        st.session_state.update(toy_table=table, toy_problem=None)
     except DataError as error:
-        st.session_state["toy_problem"] = str(error)
-    return inside.toy_data(st.session_state.get("toy_table", inside.TOY))
+        widgets.notice(f"{error} The last complete table is shown.", "error")
+    else:
+        st.session_state["toy_table"] = table
+        st.caption("Type in a cell to rate, or delete it to leave it empty.")
 
 
 def _matrix(values: Floats, digits: int = 2) -> str:

@@ -117,7 +117,7 @@ def _summary(visit: Visit, upload: Upload) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.notice(
-            f"Read {data.summary}. {merged} {skipped or 'No rows skipped.'}",
+            f"{data.about.source[:-1]}: {data.summary}. {merged} {skipped or 'No rows skipped.'}",
             "warning" if data.notes else "good",
         )
         if upload.is_one_history:
@@ -131,6 +131,12 @@ def _summary(visit: Visit, upload: Upload) -> None:
             st.button("Use this data", on_click=visit.use_source, args=("upload",))
         else:
             st.page_link(visit.pages["train"], label="Train on it", icon=":material/arrow_forward:")
+    if any(layout.form in WIDE and not layout.survey for layout in upload.layouts):
+        listeners, items = (", ".join(names[:3].tolist()) for names in (data.listeners, data.names))
+        widgets.notice(
+            f"Listeners: {listeners} … Items: {items} … If these are the wrong way round, "
+            "change the layout."
+        )
     if upload.is_one_history:
         widgets.notice(
             "This is one person, so the current data stays. For a class data set, switch on "
@@ -160,13 +166,14 @@ def _layout_editor(visit: Visit, upload: Upload) -> None:
         )
 
     def pick(label: str, name: str, options: Mapping[Any, str], value: Any) -> None:
+        value = _NONE if value is None else value
         st.selectbox(
             label,
             list(options),
             format_func=options.__getitem__,
             filter_mode=None,
             **widgets.bound(
-                f"{prefix}_{name}", _NONE if value is None else value, partial(write, name)
+                f"{prefix}_{name}", value, partial(write, name), index=list(options).index(value)
             ),
         )
 
@@ -194,6 +201,17 @@ def _layout_editor(visit: Visit, upload: Upload) -> None:
                     layout.decimal,
                 )
             if layout.form in WIDE:
+                st.multiselect(
+                    "Leave out",
+                    layout.columns,
+                    placeholder="No columns",
+                    **widgets.bound(
+                        f"{prefix}_without",
+                        list(layout.without),
+                        partial(write, "without"),
+                        default=list(layout.without),
+                    ),
+                )
                 pick("0 means not heard", "zero_is_blank", _YES_NO, bool(layout.zero_is_blank))
             pick("Skip rows with bad values", "skip_bad_rows", _YES_NO, layout.skip_bad_rows)
         if upload.grids[index].names is None:
@@ -224,7 +242,9 @@ def _column_pickers(layout: Layout, pick: Callable[..., None]) -> None:
     }.get(layout.form, {})
     for role, label in roles.items():
         column = getattr(layout, role)
-        options: dict[Any, str] = dict(enumerate(layout.columns[:200]))
+        options: dict[Any, str] = {
+            n: name for n, name in enumerate(layout.columns) if n < 200 or n == column
+        }
         if role == "value" and layout.form == "pairs" and "value" in layout.question:
             options, column = {"ask": "Choose…", **options, _NONE: "None: one play per row"}, "ask"
         elif role == "value" and layout.form == "pairs":

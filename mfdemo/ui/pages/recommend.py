@@ -23,7 +23,7 @@ def page(visit: Visit) -> None:
             "you": ("Add yourself", add_yourself),
             "side": ("Side by side", _side_by_side),
             "evidence": ("Evidence", _evidence),
-            "map": ("Taste map", taste_map),
+            "taste": ("Taste map", taste_map),
         },
     )
 

@@ -90,7 +90,8 @@ def _curve(name: str, visit: Visit) -> None:
             visit,
             name,
             [{name: value} for value in values],
-            "Click a point to use its setting.",
+            "Click a point to use its setting."
+            + " Bands are ±1 standard deviation: thin where the folds agree." * cv,
             cv=cv,
             quality=name == "lam",
         )
@@ -133,10 +134,15 @@ def _heat_map(visit: Visit) -> None:
     lams = sweeps.usual_values("lam", visit.settings, visit.data)[::2]
     grid = [{"k": k, "lam": lam} for k in _MAP_KS for lam in lams]
     points = swept(
-        visit, "map", grid, "The best cell is outlined. Click a cell to use its settings."
+        visit,
+        "map",
+        grid,
+        "Green is the best, and dotted is nearest to now. Click a cell to use its settings.",
     )
     with body:
-        figure = charts.heat_map(_MAP_KS, lams, points)
+        figure = charts.heat_map(
+            _MAP_KS, lams, points, {"k": visit.settings.k, "lam": visit.settings.lambdas[0]}
+        )
         components.chart(
             figure,
             "heat_map",

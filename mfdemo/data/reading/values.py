@@ -1,0 +1,81 @@
+"""A table's values: reading them, checking them, and telling plays from ratings."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from mfdemo.data.reading import limits, numbers
+from mfdemo.data.reading.grid import Coded
+from mfdemo.data.reading.header import Layout
+from mfdemo.data.reading.ledger import Ledger
+from mfdemo.engine.arrays import Floats
+
+
+def holds_numbers(column: pa.Array) -> bool:
+    return bool(pa.types.is_integer(column.type) or pa.types.is_floating(column.type))
+
+
+def read_numbers(
+    cells: Coded, ledger: Ledger, labelled: bool, decimal: str | None = None
+) -> Floats:
+    layout = ledger.layout
+    try:
+        parsed = numbers.parse(
+            cells.labels,
+            layout.kind == "plays",
+            decimal or layout.decimal,
+            ledger.grid.decimal_comma,
+            labelled,
+        )
+    except numbers.AmbiguousNumber as error:
+        first = int((cells.codes == error.args[0]).argmax())
+        ledger.fail(
+            first,
+            f"“{cells.text(first)}” could be a fraction or thousands. Choose the decimal mark "
+            '(in Python, decimal="." or decimal=",")',
+        )
+    return parsed[cells.codes]
+
+
+def check_values(values: Floats, cells: Coded | Floats, ledger: Ledger, if_small: str) -> Layout:
+    """Refuse what can't be a value, and settle whether these are plays or ratings."""
+    largest = limits.LARGEST_VALUE
+    if not (in_range := (values <= largest) & (values >= -largest)).all():
+        ledger.refuse(~np.isfinite(values), cells, "is not a finite number")
+        ledger.refuse(~in_range, cells, "is too large")
+    kind = ledger.layout.kind or _likely_kind(values[ledger.kept], if_small)
+    if kind == "plays":
+        ledger.refuse(values < 0, cells, "is negative, and plays can't be")
+    else:
+        _mention_strays(values, ledger)
+    return replace(ledger.layout, kind=kind)
+
+
+def _likely_kind(values: Floats, if_small: str) -> str:
+    """Ratings fill their scale. Plays are whole numbers with a long tail."""
+    if not len(values) or (values % 1).any() or (values < 0).mean() >= 0.02:
+        return "ratings"
+    middle, high = np.quantile(
+        values[:: len(values) // 20_000 + 1], [0.5, 0.99]
+    )  # one typo is no tail
+    long_tail = high > 100 or (high > 10 and middle < 0.4 * high)
+    return "plays" if long_tail or high <= 1 else if_small
+
+
+def _mention_strays(values: Floats, ledger: Ledger) -> None:
+    """A 55 among ratings from 1 to 5 is kept, but someone should look at it."""
+    every = len(values) // 2000 + 1
+    sample = np.sort(values[::every][ledger.kept[::every]])
+    if len(sample) < 50:
+        return
+    low, high = sample[len(sample) // 50], sample[-1 - len(sample) // 50]
+    strays = (values > 3 * high - 2 * low) | (values < 3 * low - 2 * high)
+    if high > low and (strays := strays & ledger.kept).any():
+        first, more = int(strays.argmax()), int(strays.sum()) - 1
+        ledger.notes.append(
+            f"{ledger.grid.file}, row {ledger.row_number(first):,}: kept the rating "
+            f"{values[first]:g}"
+            f"{f' and {more:,} more like it' * bool(more)}, though nearly all are from "
+            f"{low:g} to {high:g}."
+        )
