@@ -78,6 +78,9 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
                 )
             )
             middle = np.median(points[items], axis=0)
+            middle *= 1 + 0.16 / max(
+                float(np.linalg.norm(middle)), 0.3
+            )  # beside its dots, not on them
             while any((np.abs(middle - other) < (0.24, 0.085)).all() for other in taken):
                 middle[1] -= 0.03
             taken.append(middle)
@@ -107,7 +110,7 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
         dots(suggested, "Recommended", star),
     ]
     x, y = (
-        axis(f"{which} taste axis", range=[-1.1, 1.1], showticklabels=False, showgrid=False)
+        axis(f"{which} taste axis", range=[-1.15, 1.15], showticklabels=False, showgrid=False)
         for which in ("First", "Second")
     )
     return style.figure(traces, x, y, hovermode="closest", showlegend=True)

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mfdemo.data.dataset import About, Data, DataError, merge_repeats, renumber
+from mfdemo.data.dataset import About, Data, DataError, merge_repeats
 from mfdemo.data.reading import extract, formats, histories, limits
 from mfdemo.data.reading.extract_wide import wide_table
 from mfdemo.data.reading.files import File, Unpacker
@@ -20,7 +20,6 @@ from mfdemo.data.reading.guess import FORMS, WIDE, guess, kind_named
 from mfdemo.data.reading.header import Layout
 from mfdemo.data.reading.ledger import Extract
 from mfdemo.engine.arrays import Ints
-from mfdemo.engine.pairs import count
 
 _ROLES = ("listener", "item", "value")
 _OPTIONS: dict[str, Sequence[Any]] = {
@@ -174,7 +173,7 @@ def combine(grids: list[Grid], layouts: list[Layout]) -> Reading:
         )
         raise DataError(f"Plays and ratings can't be mixed ({kinds}). Choose one kind for all.")
 
-    listener_numbers, listeners = _unite([part.listeners for part in parts])
+    listener_numbers, listeners = _unite([part.listeners for part in parts if len(part.values)])
     item_numbers, items = _unite([part.items for part in parts])
     shown = (
         pd.Index([names.get(item, item) for item in items.tolist()], dtype="str")
@@ -204,14 +203,11 @@ def combine(grids: list[Grid], layouts: list[Layout]) -> Reading:
 
 
 def _unite(columns: list[Coded]) -> tuple[Ints, pd.Index]:
-    """One numbering for the ids of all files, without the ids whose rows were all skipped."""
+    """One numbering for the ids of all files."""
     numbers, labels = columns[0]
     if len(columns) > 1:
         labels = pc.unique(pa.concat_arrays([column.labels for column in columns]))
         numbers = np.concatenate(
             [pc.index_in(column.labels, labels).to_numpy()[column.codes] for column in columns]
         )
-    used = count(numbers, len(labels)) > 0
-    if not used.all():
-        numbers, labels = renumber(numbers, used), labels.filter(used)
     return numbers, pd.Index(pd.array(labels, dtype="str"))

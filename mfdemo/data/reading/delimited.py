@@ -17,7 +17,7 @@ from mfdemo.data.reading.grid import HEAD, Grid, from_rows, used_width
 
 _UNIT = "\x1f"  # stands in for "::", since parsers take one character
 _SEPARATORS = ("\t", _UNIT, ";", "|", ",", " ")
-_SAMPLE = 1 << 18
+_SAMPLE, _LINES = 1 << 18, 80  # bytes and lines that decide the separator
 _MOST_UNEVEN_ROWS = 200_000
 
 
@@ -57,7 +57,7 @@ def _count_lines(content: bytes) -> int:
 
 def _dialect(sample: str) -> tuple[str, int]:
     """The separator that gives the most rows one width, and the table's width with it."""
-    lines = [line for line in re.split("[\r\n]+", sample, maxsplit=HEAD)[:HEAD] if line.strip()]
+    lines = [line for line in re.split("[\r\n]+", sample, maxsplit=_LINES)[:_LINES] if line.strip()]
     best = 0.0, ",", 1
     for separator in _SEPARATORS:
         if separator not in sample:

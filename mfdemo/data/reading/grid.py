@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mfdemo.data.dataset import renumber
 from mfdemo.data.reading.numbering import number_texts
 from mfdemo.engine.arrays import Flags, Ints
-from mfdemo.engine.pairs import gather
+from mfdemo.engine.pairs import count, gather
 
 HEAD = 200  # rows that a guess may look at
 
@@ -25,7 +27,14 @@ class Coded(NamedTuple):
         return str(self.labels[int(self.codes[row])].as_py())
 
     def rows_of(self, text: str) -> Flags:
-        return self.codes == pc.index(self.labels, text).as_py()
+        code = pc.index(self.labels, text).as_py()
+        return self.codes == code if code >= 0 else np.zeros(len(self.codes), np.bool_)
+
+    def only(self, rows: Flags) -> "Coded":
+        """These rows, without the texts that none of them has."""
+        codes = self.codes[rows]
+        used = count(codes, len(self.labels)) > 0
+        return Coded(renumber(codes, used), self.labels.filter(used))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

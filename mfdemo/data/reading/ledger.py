@@ -86,6 +86,6 @@ class Ledger:
 
     def finish(self, listeners: Coded, items: Coded, values: Floats, layout: Layout) -> Extract:
         if not self.kept.all():
-            listeners = Coded(listeners.codes[self.kept], listeners.labels)
-            items, values = Coded(items.codes[self.kept], items.labels), values[self.kept]
+            listeners, items = listeners.only(self.kept), items.only(self.kept)
+            values = values[self.kept]
         return Extract(listeners, items, values, layout, self.notes)

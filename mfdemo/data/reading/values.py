@@ -40,15 +40,15 @@ def read_numbers(
 
 def check_values(values: Floats, cells: Coded | Floats, ledger: Ledger, if_small: str) -> Layout:
     """Refuse what can't be a value, and settle whether these are plays or ratings."""
-    largest = limits.LARGEST_VALUE
-    if not (in_range := (values <= largest) & (values >= -largest)).all():
+    least, most = (values.min(), values.max()) if len(values) else (0, 0)  # NaN if any is
+    if not -limits.LARGEST_VALUE <= least <= most <= limits.LARGEST_VALUE:
         ledger.refuse(~np.isfinite(values), cells, "is not a finite number")
-        ledger.refuse(~in_range, cells, "is too large")
+        ledger.refuse(np.abs(values) > limits.LARGEST_VALUE, cells, "is too large")
     kind = ledger.layout.kind or _likely_kind(values[ledger.kept], if_small)
-    if kind == "plays":
+    if kind == "ratings":
+        _mention_strays(values, least, most, ledger)
+    elif not least >= 0:
         ledger.refuse(values < 0, cells, "is negative, and plays can't be")
-    else:
-        _mention_strays(values, ledger)
     return replace(ledger.layout, kind=kind)
 
 
@@ -63,15 +63,17 @@ def _likely_kind(values: Floats, if_small: str) -> str:
     return "plays" if long_tail or high <= 1 else if_small
 
 
-def _mention_strays(values: Floats, ledger: Ledger) -> None:
+def _mention_strays(values: Floats, least: float, most: float, ledger: Ledger) -> None:
     """A 55 among ratings from 1 to 5 is kept, but someone should look at it."""
     every = len(values) // 2000 + 1
     sample = np.sort(values[::every][ledger.kept[::every]])
     if len(sample) < 50:
         return
     low, high = sample[len(sample) // 50], sample[-1 - len(sample) // 50]
-    strays = (values > 3 * high - 2 * low) | (values < 3 * low - 2 * high)
-    if high > low and (strays := strays & ledger.kept).any():
+    floor, ceiling = 3 * low - 2 * high, 3 * high - 2 * low
+    if high == low or floor <= least <= most <= ceiling:
+        return
+    if (strays := ((values < floor) | (values > ceiling)) & ledger.kept).any():
         first, more = int(strays.argmax()), int(strays.sum()) - 1
         ledger.notes.append(
             f"{ledger.grid.file}, row {ledger.row_number(first):,}: kept the rating "

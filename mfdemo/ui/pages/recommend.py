@@ -34,7 +34,7 @@ def _pickers(visit: Visit, run: Run) -> None:
         widgets.listener_picker(visit)
     with right:
         widgets.order_picker(visit)
-    st.html(markup.history_line(run.audience, visit.listener_number, 7))
+    st.html(markup.history_line(run.audience, visit.listener_number, 5))
 
 
 @widgets.with_run

@@ -7,8 +7,9 @@ from typing import Any
 import streamlit as st
 
 from mfdemo.analysis import evidence, sweeps
-from mfdemo.analysis.jobs import Job
+from mfdemo.analysis.jobs import KEPT_BYTES, Job
 from mfdemo.charts import sweeps as charts
+from mfdemo.engine.bpmf import DRAW_BYTES
 from mfdemo.engine.settings import Settings
 from mfdemo.ui import components, widgets
 from mfdemo.ui.pages import compare
@@ -52,7 +53,10 @@ def swept(
     data, settings = visit.data, settings or visit.settings
     # The swept settings are left out of the key, so clicking a point doesn't start it over.
     key = visit.key_of(sweeps.varied(settings, grid[0])), repr(grid), cv, quality
-    job = visit.remember(slot, key, lambda: Job(sweeps.points(data, settings, grid, cv, quality)))
+    size = DRAW_BYTES if settings.method == "bpmf" else KEPT_BYTES // 2  # if it is left half done
+    job = visit.remember(
+        slot, key, lambda: Job(sweeps.points(data, settings, grid, cv, quality)), size=size
+    )
     widgets.drive(visit, job, len(grid), key, finished)
     return list(job.results)
 
