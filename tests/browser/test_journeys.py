@@ -14,6 +14,11 @@ from tests.samples import AWKWARD_NAMES, awkward_plays
 from tests.server import serving
 from tests.views import VIEWS
 
+FITS = """() => {
+  const main = document.querySelector('[data-testid=stMain]');
+  return main.scrollHeight <= main.clientHeight && main.scrollWidth <= main.clientWidth;
+}"""
+
 
 def test_the_lesson_plan_from_start_to_end(visit, server):
     page = visit()
@@ -46,10 +51,9 @@ def test_every_view_fits_the_screen(visit, server):
         page.wait_for_function(
             "[...document.querySelectorAll('.mf-chart, .mf-plot')].every(c => c.layout)"
         )
-        main = page.get_by_test_id("stMain")
-        assert main.evaluate(
-            "m => [m.scrollHeight - m.clientHeight, m.scrollWidth - m.clientWidth]"
-        ) == [0, 0], path
+        # Streamlit loads some elements late, behind placeholders of another size.
+        expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
+        page.wait_for_function(FITS, timeout=5000)
         expect(page.get_by_test_id("stException")).to_have_count(0)
 
 

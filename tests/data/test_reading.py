@@ -155,6 +155,13 @@ def test_a_forms_other_questions_are_not_items(load):
     assert "How old are you?, Year of study" in data.notes[0]
 
 
+def test_a_timestamp_need_not_come_first(load):
+    form = "Rate [x],Rate [y],Comments,Mood,Name,Timestamp\n1,2,,,owl,9/2/2026 10:01:12\n"
+    assert cells(load({"a.csv": form})) == {("owl", "x"): 1, ("owl", "y"): 2}
+    log = "u,m,v,timestamp\n1,10,4,964982703\n1,11,3,964982704\n"
+    assert cells(load({"b.csv": log})) == {("1", "10"): 4, ("1", "11"): 3}
+
+
 def test_an_anonymous_microsoft_form(load):
     header = "ID,Start time,Completion time,Email,Name,Glass,Tide\n"
     data = load({"a.csv": header + "1,9/2/26 10:01,9/2/26 10:02,anonymous,,4,2\n"})

@@ -91,6 +91,10 @@ def _by_names(layout: Layout, shapes: list[str], body: Rows, form: str | None) -
     return _complete_pairs(replace(layout, form=form), spare, numeric)
 
 
+def _is_time(column: str) -> bool:
+    return plain(column) in known.TIME
+
+
 def _form(layout: Layout, body: Rows, spare: list[int], numeric: list[int]) -> str:
     keyed = _find(layout, known.KEY) == 0 and _find(layout, known.NAME) is not None
     unrated = _find(layout, known.LISTENER) is None and layout.value is None
@@ -104,7 +108,8 @@ def _form(layout: Layout, body: Rows, spare: list[int], numeric: list[int]) -> s
             return "pairs"
         if artist is not None and len(numeric) < 2 and (artist == 0 or len(spare) != 1):
             return "history"
-        triples = len(layout.columns) == 3 and repeats(body, 0) and not wide.is_survey(layout)
+        untimed = sum(not _is_time(name) for name in layout.columns)
+        triples = untimed == 3 and repeats(body, 0) and not _is_time(layout.columns[0])
         one_value = layout.value is not None and len(numeric) < 2
         if triples or one_value or len(wide.answer_columns(layout, body)) < 2:
             return "pairs"

@@ -32,7 +32,7 @@ def _grid_questions(layout: Layout) -> tuple[int, ...]:
 
 
 def _is_timed(layout: Layout) -> bool:
-    names = [plain(name) for name in layout.columns[:3]]
+    names = [plain(name) for name in layout.columns]
     return names[0] in known.TIME or any(name in known.FORM_TIMES for name in names)
 
 
@@ -52,11 +52,11 @@ def answer_columns(layout: Layout, body: Rows) -> tuple[int, ...]:
 
     label, others = (
         label_column(layout, body),
-        known.LISTENER + known.PERSON + known.SUMMARY + known.NOT_VALUES,
+        known.LISTENER + known.PERSON + known.SUMMARY + known.NOT_VALUES + known.FORM_TIMES,
     )
     found = [
         n
-        for n in range(_is_timed(layout), len(layout.columns))
+        for n in range(plain(layout.columns[0]) in known.TIME, len(layout.columns))
         if n != label and plain(layout.columns[n]) not in others and holds_answers(n)
     ]
     return _on_one_scale(found, body) if _is_timed(layout) else tuple(found)
