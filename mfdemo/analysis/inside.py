@@ -109,7 +109,6 @@ class Equations:
     X: Floats
     y: Floats
     lam: float
-    A: Floats
     solution: Floats
 
 
@@ -120,8 +119,8 @@ def equations(move: Move, split: Split, settings: Settings, row: int) -> Equatio
         (move.after.listeners, move.after.V) if side else (move.after.items, move.after.U)
     )
     lam = float(training.penalties_of(split.train, settings)[side].rows[row])
-    A, X, y = normal_equations(frozen, settings.k, lam, 0.0, 0.0, *rows.of(row))
-    return Equations(X, y, lam, A, solved[row])
+    _, X, y = normal_equations(frozen, settings.k, lam, 0.0, 0.0, *rows.of(row))
+    return Equations(X, y, lam, solved[row])
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,11 +62,7 @@ def report(run: Run, listener: int, order: str, code: str) -> str:
             f"Recommended for {data.listeners[listener]}",
             markup.history_line(run.audience, listener, 6),
             markup.explained_list(top, why, data),
-            tag(
-                "p",
-                f"Order: {order_label(order, data).lower()}. A hit was held out: the "
-                f"listener {data.words.verb} it, but the model never saw that.",
-            ),
+            tag("p", f"Order: {order_label(order, data).lower()}. {markup.hit_means(data)}"),
         ),
         section(
             "What overfitting would cost",

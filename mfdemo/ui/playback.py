@@ -99,7 +99,6 @@ class Lists:
             "heading": f"{words.value}, 90% interval"
             if sampled
             else order_label(self.order, data).lower(),
-            "hitMeans": f"A hit was held out: the listener really {words.verb} it, but the model "
-            "never saw that.",
+            "hitMeans": markup.hit_means(data),
             "empty": nothing_left(data),
         }

@@ -59,6 +59,11 @@ def score_texts(top: Top, order: str, data: Data) -> list[str]:
     return [amount(value, data) for value in (top.amounts if order == "predicted" else top.scores)]
 
 
+def hit_means(data: Data) -> str:
+    did = "played" if data.kind == "plays" else "liked"
+    return f"A hit was held out: the listener really {did} it, but the model never saw that."
+
+
 def genre_of(item: int, data: Data) -> str:
     return "" if data.genres is None else str(data.genres[item])
 

@@ -277,6 +277,14 @@ def test_add_yourself_from_picks_and_from_a_history(open_app):
     assert "most popular list" in app.click("Forget my history").text
 
 
+def test_forgetting_a_history_leaves_no_copy(open_app):
+    app = open_app("/data?view=own").drop({"h.json": spotify(("Prince", 99_000))})
+    assert "1 of your 1 artists" in app.go("/recommend").set("view_reasons", "you").text
+    app.click("Forget my history")
+    private = memory.private()
+    assert (private.history, private.draft, private.slots.get("match")) == (None, None, None)
+
+
 def test_the_toy_steps_through_both_solvers(open_app):
     app = open_app("/inside")
     assert "the artists are frozen" in app.text

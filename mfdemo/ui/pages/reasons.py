@@ -105,6 +105,14 @@ def _read_history(files: list[File]) -> None:
     memory.private().history = history
 
 
+def _forget_history() -> None:
+    private = memory.private()
+    private.history = None
+    private.slots.pop("match", None)
+    if private.draft and private.draft.is_one_history:  # it came in through the Data page
+        private.draft = None
+
+
 def _from_history(data: Data) -> dict[int, float]:
     private = memory.private()
     history = private.history
@@ -118,5 +126,5 @@ def _from_history(data: Data) -> dict[int, float]:
         widgets.notice(f"{total - len(missed):,} of your {total:,} artists are in this data.")
         with st.popover(f"{len(missed):,} not matched"):
             st.text("\n".join([*history.notes, *missed[:500]]) or "Every artist matched.")
-        st.button("Forget my history", on_click=lambda: setattr(memory.private(), "history", None))
+        st.button("Forget my history", on_click=_forget_history)
     return match.picks

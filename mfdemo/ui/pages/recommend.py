@@ -70,10 +70,7 @@ def _side_by_side(visit: Visit, run: Run) -> None:
             st.html(markup.short_list(top, run.data))
             if quality.listeners:
                 st.caption(f"Over all listeners, {quality.hit_rate:.0%} get a hit.")
-    st.caption(
-        f"A hit was held out: the listener really {run.data.words.verb} it, but the model "
-        "never saw that."
-    )
+    st.caption(markup.hit_means(run.data))
 
 
 @widgets.with_run
