@@ -12,6 +12,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.components.v1 import declare_component
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mfdemo.charts.style import Figure
 from mfdemo.web import asset, plotly_folder
@@ -76,6 +77,24 @@ def chart(
     mount("chart", key, data, on_clicked_change=clicked)
 
 
-def pulse() -> None:
-    """Have the browser ask for another run of the script."""
-    mount("pulse", "pulse", monotonic(), on_more_change=lambda: None)
+def pulse(wanted: bool) -> None:
+    """If `wanted`, have the browser ask for another run of the script.
+
+    It asks through a fragment. A plain request would stop the run of any click just before it.
+    """
+    st.session_state["beat"] = monotonic()
+    if wanted:
+        st.fragment(mount)("pulse", "pulse", st.session_state["beat"], on_more_change=_run_again)
+
+
+def _run_again() -> None:
+    if not overtaken():
+        st.rerun()
+
+
+def overtaken() -> bool:
+    """Whether this is a pulse that crossed a click on its way, and so carries old widget values."""
+    context = get_script_run_ctx()
+    if not context or not context.fragment_ids_this_run:
+        return False
+    return bool(st.session_state.get("pulse", {}).get("more") != st.session_state.get("beat"))

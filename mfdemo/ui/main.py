@@ -56,8 +56,7 @@ def main() -> None:
     update_url(visit)
     if visit.wants_lastfm:
         download_dialog(visit)
-    elif visit.working:
-        components.pulse()
+    components.pulse(visit.working and not visit.wants_lastfm)
 
 
 def _notices(visit: Visit) -> None:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mfdemo.analysis.jobs import KEPT_BYTES, Recording
 from mfdemo.analysis.ranking import default_order
@@ -44,7 +45,7 @@ class Visit(link.Link):
     pins: list[Curve] = field(default_factory=list)
     revealed: dict[tuple[Any, ...], float] = field(default_factory=dict)  # sealed test scores
     notices: list[str] = field(default_factory=list)
-    written: dict[str, str] | None = None  # the URL's query, as last set
+    linked: bool = False  # the address that opened the page has been read
     wants_lastfm: bool = False
     linked_listener: str | None = None  # from a link to data that is still to be downloaded
     working: bool = False  # this run of the script left a job unfinished
@@ -113,11 +114,14 @@ def current_visit() -> Visit:
     visit: Visit = st.session_state.setdefault("visit", Visit())
     visit.working = False
     query = st.query_params.to_dict()
-    # Moving between pages empties the query. Anything else new came from a link, or from Back.
+    # Only a link or Back is followed: a quick second click still carries the address of before.
+    context = get_script_run_ctx()
+    arrived = not visit.linked or bool(context and context.is_history_navigation)
     if query.keys() == {"view"}:
         visit.view = query["view"]
-    elif query and query != visit.written:
+    elif query and arrived:
         _follow(visit, query)
+    visit.linked = True
     if visit.source == "upload" and memory.private().upload is None:
         visit.use_source(link.BUILT_IN[0])
         visit.notices.append(
@@ -145,9 +149,9 @@ def _follow(visit: Visit, query: dict[str, str]) -> None:
 
 
 def update_url(visit: Visit) -> None:
-    visit.written = link.write(visit)
-    if visit.written != st.query_params.to_dict():
-        st.query_params.from_dict(visit.written)
+    query = link.write(visit)
+    if query != st.query_params.to_dict():
+        st.query_params.from_dict(query)
 
 
 def _typical_listener(data: Data) -> str:

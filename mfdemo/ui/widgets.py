@@ -11,6 +11,7 @@ from mfdemo.analysis.ranking import ORDERS, default_order, order_label
 from mfdemo.analysis.run import Run
 from mfdemo.data.dataset import Data
 from mfdemo.engine.settings import SPECS, Spec
+from mfdemo.ui import components
 from mfdemo.ui.visit import Visit
 from mfdemo.web import markup
 
@@ -30,11 +31,12 @@ def bound(key: str, value: Any, write: Callable[[Any], object], **default: Any) 
     # Setting a value that is already there would snap back a slider that is being dragged.
     if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
-    return {
-        "key": key,
-        "on_change": lambda: write(st.session_state[key]),
-        **(default or {"value": value}),
-    }
+
+    def changed() -> None:
+        if not components.overtaken():
+            write(st.session_state[key])
+
+    return {"key": key, "on_change": changed, **(default or {"value": value})}
 
 
 def control(

@@ -31,7 +31,7 @@ def visit(browser, server):
     """Open an address as a new visitor. Script errors and requests to other hosts fail the test."""
     contexts, faults = [], []
 
-    def open_page(path="/", base=server.address, **options):
+    def open_page(path="/", base=server.address, prepare=None, **options):
         contexts.append(browser.new_context(viewport={"width": 1366, "height": 768}, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
@@ -40,6 +40,8 @@ def visit(browser, server):
         page.on(
             "request", lambda request: request.url.startswith(own) or faults.append(request.url)
         )
+        if prepare:
+            prepare(page)
         page.goto(base + path)
         page.wait_for_selector(".st-key-page")
         return page

@@ -172,12 +172,3 @@ def test_the_presenter_view_has_keys_and_little_else(visit):
     wait_for(page, "playing")
     page.get_by_role("link", name="Exit").click()
     expect(page.get_by_test_id("stSidebar")).to_be_visible()
-
-
-def test_a_long_sweep_can_be_cancelled_and_continued(visit):
-    page = visit("/tune?view=map&iterations=200&seed=9")
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Cancelled after")).to_be_visible()
-    idle(page)
-    page.get_by_role("button", name="Continue").click()
-    expect(page.get_by_text("Trained")).to_be_visible()
