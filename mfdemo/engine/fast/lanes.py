@@ -4,6 +4,7 @@ These are LLVM's portable vectors. LLVM maps them to whatever the processor has.
 """
 
 import ctypes
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -21,17 +22,21 @@ LANES, SINGLE_LANES = _CACHE_LINE // 8, _CACHE_LINE // 4  # of float64, and of f
 _I32 = ir.IntType(32)
 
 
-def padded(size: int, lanes: int = SINGLE_LANES) -> int:
-    """The first multiple of `lanes` that holds `size` numbers."""
-    return -(-size // lanes) * lanes
+def lanes_of(dtype: type) -> int:
+    return _CACHE_LINE // np.dtype(dtype).itemsize
 
 
-def aligned(rows: int, columns: int, dtype: type = np.float32, zeroed: bool = True) -> Floats:
+def padded(size: int) -> int:
+    """The length of the fewest whole lines that hold `size` float32 numbers."""
+    return -(-size // SINGLE_LANES) * SINGLE_LANES
+
+
+def aligned(*shape: int, dtype: type = np.float32, zeroed: bool = True) -> Floats:
     """An array that starts on a cache line, so that no load straddles two."""
-    size = rows * columns * np.dtype(dtype).itemsize + _CACHE_LINE
+    size = math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE
     memory = np.zeros(size, np.uint8) if zeroed else np.empty(size, np.uint8)
     start = -ctypes.addressof(ctypes.c_char.from_buffer(memory.data)) % _CACHE_LINE
-    return np.ndarray((rows, columns), dtype, memory, start)
+    return np.ndarray(shape, dtype, memory, start)
 
 
 def in_lanes(matrix: Floats) -> Floats:
@@ -56,19 +61,23 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, count: int) -> Any:
-    """A pointer to `count` numbers from array[row, column] on."""
+    """A pointer to `count` numbers from array[row, column] on, which may be a line of its own."""
     array_type, *index_types = signature.args[:3]
     array = context.make_array(array_type)(context, builder, args[0])
     index = [context.cast(builder, args[1 + n], index_types[n], types.intp) for n in range(2)]
+    if array_type.ndim == 3:
+        line = ir.VectorType(array.data.type.pointee, count)
+        columns = builder.extract_value(array.shape, 1)
+        position = builder.add(builder.mul(index[0], columns), index[1])
+        return builder.gep(builder.bitcast(array.data, line.as_pointer()), [position], True)
     pointer = cgutils.get_item_pointer(context, builder, array_type, array, index)
     vector = ir.VectorType(context.get_value_type(array_type.dtype), count)
     return builder.bitcast(pointer, vector.as_pointer())
 
 
-def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(
-        vector, vector, ir.Constant(ir.VectorType(_I32, len(picks)), picks)
-    )
+def _shuffle(builder: Any, vector: Any, picks: list[int], second: Any = None) -> Any:
+    mask = ir.Constant(ir.VectorType(_I32, len(picks)), picks)
+    return builder.shuffle_vector(vector, second or vector, mask)
 
 
 def _llvm_call(name: str) -> Callable[..., Any]:
@@ -111,6 +120,54 @@ def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
         builder.store(builder.fptrunc(args[3], address.type.pointee), address, align=4)
 
     return types.void(array, row, column, lanes), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """A hint that array.flat[position] will soon be read. Past the end, it does nothing."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        address = builder.bitcast(address, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
+def gather_across(
+    _: Any, vectors: Any, column: Any, picks: Any, scales: Any, M: Any, at: Any, step: Any
+) -> Any:
+    """Give each lane a piece of another vector: a square of numbers, transposed.
+
+    Counting M's lines from the first, line at + j·step = scales · vectors[picks, column + j].
+    """
+    n = scales.count
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        line = context.get_value_type(scales)
+        chosen = context.make_array(picks)(context, builder, args[2]).data
+        reading = scales(vectors, types.uint32, column)
+        square = [
+            _read(context, builder, reading, (args[0], builder.load(pick), args[1]))
+            for pick in (builder.gep(chosen, [_I32(lane)]) for lane in range(n))
+        ]
+        # Interleaving the upper rows with the lower ones, log₂(n) times, transposes them.
+        for _ in range(n.bit_length() - 1):
+            square = [
+                _shuffle(builder, upper, [half + j // 2 + j % 2 * n for j in range(n)], lower)
+                for upper, lower in zip(square[: n // 2], square[n // 2 :], strict=True)
+                for half in (0, n // 2)
+            ]
+        target = builder.bitcast(context.make_array(M)(context, builder, args[4]).data, line.as_pointer())
+        target = builder.gep(target, [args[5]])
+        for row in square:
+            builder.store(builder.fmul(row, args[3]), target, align=4)
+            target = builder.gep(target, [args[6]])
+
+    return types.void(vectors, column, picks, scales, M, types.intp, types.intp), emit
 
 
 @intrinsic

@@ -1,83 +1,94 @@
-"""The two dense routines under the ridge solver: a Gram product and a Cholesky solve."""
+"""Dense linear algebra on many matrices at once, one in each lane.
+
+A[i, j] is a line of numbers: entry (i, j) of every matrix. So these are the textbook loops, and
+each operation in them serves 8 or 16 problems. Arrays need `SPARE` rows and columns to spare.
+"""
+
+from typing import Any
 
 from mfdemo.engine.arrays import Floats
 from mfdemo.engine.fast.cores import inlined
-from mfdemo.engine.fast.lanes import LANES, load, multiply_add, smaller, spread, square_root, store
+from mfdemo.engine.fast.lanes import load, multiply_add, smaller, spread, square_root, store
 
+SPARE = 4
 # A pivot this much smaller than its diagonal entry has lost too many digits to trust.
-PIVOT_TOLERANCE = 1e-10
+_PIVOT_TOLERANCE = 1e-10
 
 
 @inlined
-def add_gram(X: Floats, height: int, width: int, G: Floats, fresh: bool) -> None:
-    """G += XᵀX (G = XᵀX if `fresh`) for X[:height, :width], on and below the diagonal.
-
-    Each 8 × 8 tile of G stays in registers while the rows of X stream past.
-    """
-    for i in range(0, width, LANES):
-        for j in range(0, i + 1, LANES):
-            if fresh:
-                g0 = g1 = g2 = g3 = g4 = g5 = g6 = g7 = spread(0.0)
-            else:
-                g0, g1 = load(G, i, j), load(G, i + 1, j)
-                g2, g3 = load(G, i + 2, j), load(G, i + 3, j)
-                g4, g5 = load(G, i + 4, j), load(G, i + 5, j)
-                g6, g7 = load(G, i + 6, j), load(G, i + 7, j)
-            for p in range(height):
-                x = load(X, p, j)
-                g0 = multiply_add(spread(X[p, i]), x, g0)
-                g1 = multiply_add(spread(X[p, i + 1]), x, g1)
-                g2 = multiply_add(spread(X[p, i + 2]), x, g2)
-                g3 = multiply_add(spread(X[p, i + 3]), x, g3)
-                g4 = multiply_add(spread(X[p, i + 4]), x, g4)
-                g5 = multiply_add(spread(X[p, i + 5]), x, g5)
-                g6 = multiply_add(spread(X[p, i + 6]), x, g6)
-                g7 = multiply_add(spread(X[p, i + 7]), x, g7)
-            store(G, i, j, g0)
-            store(G, i + 1, j, g1)
-            store(G, i + 2, j, g2)
-            store(G, i + 3, j, g3)
-            store(G, i + 4, j, g4)
-            store(G, i + 5, j, g5)
-            store(G, i + 6, j, g6)
-            store(G, i + 7, j, g7)
+def constant(A: Floats, number: float) -> Any:
+    """The number in every lane, at the precision of A."""
+    return spread(A.dtype.type(number))
 
 
 @inlined
-def cholesky_solve(A: Floats, size: int) -> None:
-    """Solve eight symmetric systems at once, one in each lane.
+def _products(M: Floats, i: int, j: int, depth: int) -> tuple[Any, ...]:
+    """The dot products of rows i to i + 3 with rows j and j + 1. They stay in registers."""
+    a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = constant(M, 0)
+    for p in range(depth):
+        a, b = load(M, j, p), load(M, j + 1, p)
+        m0, m1, m2, m3 = load(M, i, p), load(M, i + 1, p), load(M, i + 2, p), load(M, i + 3, p)
+        a0, b0 = multiply_add(m0, a, a0), multiply_add(m0, b, b0)
+        a1, b1 = multiply_add(m1, a, a1), multiply_add(m1, b, b1)
+        a2, b2 = multiply_add(m2, a, a2), multiply_add(m2, b, b2)
+        a3, b3 = multiply_add(m3, a, a3), multiply_add(m3, b, b3)
+    return (a0, b0), (a1, b1), (a2, b2), (a3, b3)
 
-    Entry (i, j) of a lane's matrix is A[i, j * LANES + lane], and row `size` holds its
-    right-hand side. That row is left holding the solution. The row after it holds a number
-    that is positive in each lane whose matrix was safely positive definite.
+
+@inlined
+def add_gram(M: Floats, rows: int, columns: int, depth: int, A: Floats, fresh: bool) -> None:
+    """A += M·Mᵀ (A = M·Mᵀ if `fresh`) for M[:, :depth], on and below the diagonal."""
+    for i in range(0, rows, 4):
+        for j in range(0, min(i + 4, columns), 2):
+            products = _products(M, i, j, depth)
+            for r in range(4):
+                a, b = products[r]
+                if not fresh:
+                    a, b = a + load(A, i + r, j), b + load(A, i + r, j + 1)
+                store(A, i + r, j, a)
+                store(A, i + r, j + 1, b)
+
+
+@inlined
+def add_scaled(A: Floats, row: int, factor: Any, M: Floats, source: int, length: int) -> None:
+    """A[row] += factor · M[source]"""
+    for j in range(length):
+        store(A, row, j, multiply_add(factor, load(M, source, j), load(A, row, j)))
+
+
+@inlined
+def cholesky_solve(A: Floats, size: int, inverses: Floats) -> Any:
+    """Solve the symmetric system whose right-hand side is row `size`, and leave x in that row.
+
+    Returns a number that is positive in each lane whose matrix was safely positive definite.
     """
-    margin = spread(1.0)
-    # Factor A = L·Lᵀ by columns. Treating the right-hand side as a row solves L·y = b for free.
+    one = margin = constant(A, 1)
     for j in range(size):
-        column = j * LANES
-        diagonal = load(A, j, column)
-        inverse = spread(0.0)
-        for i in range(j, size + 1, 4):
-            s0 = s1 = s2 = s3 = spread(0.0)
-            for p in range(0, column, LANES):
-                known = load(A, j, p)
-                s0 = multiply_add(load(A, i, p), known, s0)
-                s1 = multiply_add(load(A, i + 1, p), known, s1)
-                s2 = multiply_add(load(A, i + 2, p), known, s2)
-                s3 = multiply_add(load(A, i + 3, p), known, s3)
-            if i == j:
-                pivot = diagonal - s0
-                margin = smaller(margin, pivot - diagonal * spread(PIVOT_TOLERANCE))
-                inverse = spread(1.0) / square_root(pivot)
-            store(A, i, column, (load(A, i, column) - s0) * inverse)
-            store(A, i + 1, column, (load(A, i + 1, column) - s1) * inverse)
-            store(A, i + 2, column, (load(A, i + 2, column) - s2) * inverse)
-            store(A, i + 3, column, (load(A, i + 3, column) - s3) * inverse)
-        store(A, j, column, inverse)
+        store(inverses, 0, j, load(A, j, j) * constant(A, _PIVOT_TOLERANCE))
+    # Factor A = L·Lᵀ. Treating the right-hand side as one more row solves L·y = b for free.
+    for i in range(0, size + 1, 4):
+        for j in range(0, min(i + 4, size), 2):
+            products = _products(A, i, j, j)
+            if j >= i:
+                left, right = products[j - i][0], products[j + 1 - i]
+                pivot = load(A, j, j) - left
+                margin = smaller(margin, pivot - load(inverses, 0, j))
+                store(inverses, 0, j, one / square_root(pivot))
+                below = (load(A, j + 1, j) - right[0]) * load(inverses, 0, j)
+                if j + 1 < size:
+                    pivot = load(A, j + 1, j + 1) - right[1] - below * below
+                    margin = smaller(margin, pivot - load(inverses, 0, j + 1))
+                    store(inverses, 0, j + 1, one / square_root(pivot))
+            else:
+                below = load(A, j + 1, j)
+            first, second = load(inverses, 0, j), load(inverses, 0, j + 1)
+            for r in range(4):
+                a = (load(A, i + r, j) - products[r][0]) * first
+                store(A, i + r, j, a)
+                store(A, i + r, j + 1, (load(A, i + r, j + 1) - products[r][1] - a * below) * second)
     # Solve Lᵀ·x = y from the bottom up.
     for j in range(size - 1, -1, -1):
-        x = load(A, size, j * LANES) * load(A, j, j * LANES)
-        store(A, size, j * LANES, x)
-        for p in range(0, j * LANES, LANES):
-            store(A, size, p, load(A, size, p) - load(A, j, p) * x)
-    store(A, size + 1, 0, margin)
+        x = load(A, size, j) * load(inverses, 0, j)
+        store(A, size, j, x)
+        add_scaled(A, size, constant(A, 0) - x, A, j, j)
+    return margin

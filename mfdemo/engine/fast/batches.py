@@ -1,0 +1,161 @@
+"""Ridge regressions for rows of about the same length, side by side, one in each lane.
+
+With X the vectors of a row's partners and y its targets, the answer is
+
+    x = (XᵀX + λI)⁻¹ Xᵀy            the k × k "primal" system, or the same vector as
+    x = Xᵀ (XXᵀ + λI)⁻¹ y           the n × n "dual" system, when the rows have n ≤ k pairs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mfdemo.engine.arrays import Flags, Floats, Ints
+from mfdemo.engine.fast.cores import inlined, kernel, span, unsigned
+from mfdemo.engine.fast.lanes import (
+    aligned, gather_across, lanes_of, load, padded, prefetch, square_root, store
+)
+from mfdemo.engine.fast.linear import SPARE, add_gram, add_scaled, cholesky_solve, constant
+
+_CHUNK = 32  # pairs gathered at a time for a primal system
+_SCALE, _TARGET, _ANSWER, _PENALTY, _BIAS, _MARGIN = range(6)
+
+
+class Problem(NamedTuple):
+    """The arguments of `ridge.solve_rows`, then the arrays that receive its results."""
+
+    starts: Ints
+    partners: Ints
+    targets: Floats
+    scales: Floats
+    vectors: Floats
+    k: int
+    penalties: Floats
+    bias_penalty: float
+    solutions: Floats
+    biases: Floats
+    singular: Flags
+
+
+class Batch(NamedTuple):
+    """Working room. The last axis of each array is the lane."""
+
+    picks: Ints  # the partner of each pair
+    notes: Floats  # a row for each of _SCALE to _MARGIN
+    primal: Floats  # Xᵀ, then a row for the bias, then y
+    dual: Floats  # X, then a column for the bias
+    A: Floats  # the system, then its right-hand side
+    inverses: Floats
+
+    @classmethod
+    def room_for(cls, k: int, longest: int, dtype: type) -> "Batch":
+        # Odd lengths keep rows from competing for the same place in the cache.
+        width, size = padded(k) + SPARE + 1, min(longest, k + 1) + SPARE | 1
+        depth, lanes = max(_CHUNK, width), lanes_of(dtype)
+        shapes = (_MARGIN + 1, depth), (width, _CHUNK + 1), (size, width), (size, size), (1, size)
+        arrays = (aligned(*shape, lanes, dtype=dtype) for shape in shapes)
+        return cls(np.zeros((depth, lanes), np.int32), *arrays)
+
+
+@kernel
+def solve_batches(problem: Problem, order: Ints, part: int, parts: int, batch: Batch) -> None:
+    """Solve one part of the rows in `order`, which is longest first."""
+    k, notes, lanes = problem.k, batch.notes, batch.picks.shape[1]
+    for first in range(part * lanes, len(order), parts * lanes):
+        rows = order[first : first + lanes]
+        for lane in range(len(rows)):
+            notes[_PENALTY, 0, lane] = problem.penalties[rows[lane]]
+        _fetch_ahead(problem, order[first + parts * lanes : first + (parts + 1) * lanes])
+        longest = problem.starts[rows[0] + 1] - problem.starts[rows[0]]
+        size = k + (problem.bias_penalty > 0) if longest > k else longest
+        if longest > k:
+            _primal_system(problem, rows, longest, size, batch)
+        else:
+            _dual_system(problem, rows, size, batch)
+        store(notes, _MARGIN, 0, cholesky_solve(batch.A, size, batch.inverses))
+        _answers(problem, longest > k, size, batch)
+        for lane in range(len(rows)):
+            row = unsigned(rows[lane])
+            for j in span(0, k):
+                problem.solutions[row, j] = notes[_ANSWER, j, lane]
+            problem.biases[row] = notes[_ANSWER, k, lane]
+            problem.singular[row] = not notes[_MARGIN, 0, lane] > 0
+
+
+@inlined
+def _fetch_ahead(problem: Problem, rows: Ints) -> None:
+    """Rows of one length lie all over memory, so ask for the next batch's early."""
+    for row in rows:
+        for pair in range(problem.starts[row], problem.starts[row] + _CHUNK + 1, 16):
+            prefetch(problem.partners, pair)
+            prefetch(problem.targets, pair)
+
+
+@inlined
+def _note_pairs(problem: Problem, rows: Ints, first: int, depth: int, batch: Batch) -> None:
+    """Each row's pairs from its `first` on. Past its end the scale is 0, which adds nothing."""
+    picks, notes = batch.picks, batch.notes
+    for p in range(depth):
+        store(notes, _SCALE, p, constant(notes, 0))
+        store(notes, _TARGET, p, constant(notes, 0))
+    for lane in range(len(rows)):
+        start, end = problem.starts[rows[lane]] + first, problem.starts[rows[lane] + 1]
+        for p in range(min(depth, end - start)):
+            pair = np.uint64(start + p)
+            picks[p, lane] = problem.partners[pair]
+            notes[_SCALE, p, lane] = problem.scales[pair] if len(problem.scales) else np.float32(1)
+            notes[_TARGET, p, lane] = problem.targets[pair]
+
+
+@inlined
+def _primal_system(problem: Problem, rows: Ints, longest: int, size: int, batch: Batch) -> None:
+    """XᵀX + λI, then Xᵀy. A bias is one more column of X, all ones."""
+    k, M, A, notes = problem.k, batch.primal, batch.A, batch.notes
+    step = M.shape[1]
+    for first in range(0, longest, _CHUNK):
+        depth = min(_CHUNK, longest - first)
+        _note_pairs(problem, rows, first, depth, batch)
+        for p in range(depth):
+            scales = load(notes, _SCALE, p)
+            for j in range(0, k, M.shape[2]):
+                gather_across(problem.vectors, j, batch.picks[p], scales, M, j * step + p, step)
+            store(M, k, p, scales)
+            store(M, size, p, load(notes, _TARGET, p))
+        add_gram(M, size + 1, size, depth, A, first == 0)
+    for j in range(size):
+        penalty = load(notes, _PENALTY, 0) if j < k else constant(A, problem.bias_penalty)
+        store(A, j, j, load(A, j, j) + penalty)
+
+
+@inlined
+def _dual_system(problem: Problem, rows: Ints, size: int, batch: Batch) -> None:
+    """XXᵀ + λI, then y. A shorter row's system is filled up with the identity."""
+    k, M, A, notes = problem.k, batch.dual, batch.A, batch.notes
+    # A bias acts here like one more feature, the same for every pair.
+    weight = 1 / problem.bias_penalty if problem.bias_penalty > 0 else 0.0
+    store(notes, _BIAS, 0, square_root(load(notes, _PENALTY, 0) * constant(A, weight)))
+    _note_pairs(problem, rows, 0, size, batch)
+    for p in range(size):
+        scales = load(notes, _SCALE, p)
+        for j in range(0, k, M.shape[2]):
+            gather_across(problem.vectors, j, batch.picks[p], scales, M, p * M.shape[1] + j, 1)
+        store(M, p, k, scales * load(notes, _BIAS, 0))
+    add_gram(M, size, size, k + 1, A, True)
+    for p in range(size):
+        store(A, p, p, load(A, p, p) + load(notes, _PENALTY, 0))
+        store(A, size, p, load(notes, _TARGET, p))
+    for lane in range(len(rows)):
+        for p in range(problem.starts[rows[lane] + 1] - problem.starts[rows[lane]], size):
+            A[p, p, lane] = 1
+
+
+@inlined
+def _answers(problem: Problem, primal: bool, size: int, batch: Batch) -> None:
+    """From a solved system to x, then the bias."""
+    k, A, notes = problem.k, batch.A, batch.notes
+    for j in range(k + 1):
+        store(notes, _ANSWER, j, load(A, size, j) if primal and j < size else constant(A, 0))
+    if not primal:
+        for p in range(size):
+            add_scaled(notes, _ANSWER, load(A, size, p), batch.dual, p, k + 1)
+        store(notes, _ANSWER, k, load(notes, _ANSWER, k) * load(notes, _BIAS, 0))
