@@ -17,6 +17,7 @@ import numpy as np
 import mfdemo
 from benchmarks import inputs
 from mfdemo.analysis.evidence import list_quality
+from mfdemo.engine.split import Part
 
 INPUTS = {
     "lastfm": inputs.lastfm,
@@ -243,10 +244,9 @@ def main():
             )
             arrays = {}
             # Shuffled once, since Cornac and Surprise visit the pairs in the order given.
-            for part, pairs in (
-                ("train", run.split.shuffled_train()),
-                ("holdout", run.split.holdout),
-            ):
+            split = run.split
+            shuffled = split.pairs.take(split.order[split.parts[split.order] == Part.TRAIN])
+            for part, pairs in (("train", shuffled), ("holdout", split.holdout)):
                 columns = (
                     pairs.listeners.astype(int),
                     pairs.items.astype(int),

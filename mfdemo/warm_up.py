@@ -1,6 +1,7 @@
 """Getting a server ready, so that no visitor's slider waits for the compiler."""
 
 import gc
+from itertools import product
 from threading import Event, Lock
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from mfdemo.analysis.run import train
 from mfdemo.data.dataset import About, from_ids
 from mfdemo.engine.fast.cores import one_blas_thread
+from mfdemo.engine.fast.vectors import USUAL_WIDTHS
 
 ready = Event()
 _lock = Lock()
@@ -21,7 +23,9 @@ def warm_up() -> None:
         one_blas_thread()  # never left, so it holds for the whole server
         listeners, items = np.indices((4, 4)).reshape(2, -1).astype(str)
         data = from_ids(listeners, items, np.arange(16), "plays", About())
-        for algorithm in ("als", "sgd", "bpmf"):
-            train(data, algorithm, k=2, iterations=1).recommend("0")
+        for algorithm, lam in (("als", 1), ("als", 1e-6), ("bpmf", 1)):
+            train(data, algorithm, k=2, lam=lam, iterations=1).recommend("0")
+        for k, biases in product(USUAL_WIDTHS, (False, True)):
+            train(data, "sgd", k=k, biases=biases, iterations=1).predict("0", "0")
         gc.freeze()  # later collections skip everything that start-up made
         ready.set()

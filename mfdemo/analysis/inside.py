@@ -93,7 +93,7 @@ def _visits(
     split: Split, settings: Settings, factors: Factors
 ) -> Iterator[tuple[Factors, dict[str, Any]]]:
     pairs, rng = split.tiles.pairs, Stream.SOLVER.rng(settings.seed)
-    keep = sgd.kept_shares(pairs, *training.penalties_of(pairs, settings), settings.eta)
+    keep = sgd.records(pairs, *training.penalties_of(pairs, settings), settings.eta)
     for epoch in range(1, settings.iterations + 1):
         [[blocks]] = split.tiles.new_order(rng)  # a table this small is one tile
         for at in np.concatenate([np.arange(*block) for block in blocks]):
@@ -140,10 +140,10 @@ def updates(move: Move, split: Split, settings: Settings) -> tuple[float, Update
     u, v = move.before.U[listener], move.before.V[item]
     error = value - float(u @ v)
     penalties = training.penalties_of(split.train, settings)
-    keep_u, keep_v = sgd.kept_shares(split.train, *penalties, settings.eta)
+    keep_u, keep_v = sgd.records(split.train, *penalties, settings.eta)
     pull = settings.eta * error
     return (
         error,
-        Update(u, pull * v, (keep_u.vectors[listener] - 1) * u, move.after.U[listener]),
-        Update(v, pull * u, (keep_v.vectors[item] - 1) * v, move.after.V[item]),
+        Update(u, pull * v, (keep_u["keep"][listener] - 1) * u, move.after.U[listener]),
+        Update(v, pull * u, (keep_v["keep"][item] - 1) * v, move.after.V[item]),
     )

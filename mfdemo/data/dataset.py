@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from mfdemo.engine.arrays import Flags, Floats, Ints
-from mfdemo.engine.fast.cores import kernel
-from mfdemo.engine.pairs import Pairs, count, group
+from mfdemo.engine.fast.columns import count, group
+from mfdemo.engine.fast.cores import kernel, span, unsigned
+from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.settings import SplitSettings
 from mfdemo.engine.split import Split, split
 
@@ -178,49 +179,51 @@ def merge_repeats(data: Data) -> Data:
 
     `data` is used up: its values may be changed in place.
     """
-    positions = np.arange(len(data), dtype=np.int32)
-    counts = count(data.pair_listeners, len(data.listeners))
-    # `group` only moves values about, so the positions can ride in their place.
-    rows = group(data.pair_listeners, counts, data.pair_items, positions.view(np.float32))
-    values, first = np.require(data.values, np.float64, ["C", "W"]), np.ones(len(data), np.bool_)
-    seen_at = np.full(len(data.items), -1)
-    _merge(
-        rows.starts,
-        rows.partners,
-        rows.values.view(np.int32),
-        data.kind == "plays",
-        seen_at,
-        values,
-        first,
-    )
-    keep = slice(None) if first.all() else first
+    sides = (len(data.listeners), data.pair_listeners), (len(data.items), data.pair_items)
+    (size, keys), (others, partners) = sorted(
+        sides, key=lambda side: side[0]
+    )  # few keys sort faster
+    starts, firsts = group(keys, size, partners)
+    merged = _find_firsts(starts, firsts, np.full(others, -1, np.int32))
+    values = np.require(data.values, np.float64, ["C", "W"])
+    if not merged:
+        return replace(data, values=values)
+
+    _, positions = group(keys, size, np.arange(len(data), dtype=np.int32))
+    keep = np.ones(len(data), np.bool_)
+    _merge(firsts, positions, data.kind == "plays", values, keep)
     return replace(
         data,
         pair_listeners=data.pair_listeners[keep],
         pair_items=data.pair_items[keep],
         values=values[keep],
-        merged=len(first) - int(np.count_nonzero(first)),
+        merged=merged,
     )
 
 
 @kernel
-def _merge(
-    starts: Ints,
-    items: Ints,
-    positions: Ints,
-    add: bool,
-    seen_at: Ints,
-    values: Floats,
-    first: Flags,
-) -> None:
-    for listener in range(len(starts) - 1):
-        for slot in range(starts[listener], starts[listener + 1]):
-            if seen_at[items[slot]] < starts[listener]:
-                seen_at[items[slot]] = slot
+def _find_firsts(starts: Ints, partners: Ints, seen_at: Ints) -> int:
+    """Replace each partner by the slot where its row first had it. Returns how many repeat."""
+    repeats = 0
+    for row in range(len(starts) - 1):
+        start = starts[row]
+        for slot in span(start, starts[row + 1]):
+            partner = unsigned(partners[slot])
+            if seen_at[partner] < start:
+                seen_at[partner] = slot
             else:
-                original, repeat = positions[seen_at[items[slot]]], positions[slot]
-                values[original] = values[repeat] + (values[original] if add else 0)
-                first[repeat] = False
+                repeats += 1
+            partners[slot] = seen_at[partner]
+    return repeats
+
+
+@kernel
+def _merge(firsts: Ints, positions: Ints, add: bool, values: Floats, keep: Flags) -> None:
+    for slot, first in enumerate(firsts):
+        if first != slot:
+            original, repeat = positions[first], positions[slot]
+            values[original] = values[repeat] + (values[original] if add else 0)
+            keep[repeat] = False
 
 
 def from_ids(listeners: Any, items: Any, values: Any, kind: str, about: About) -> Data:

@@ -15,10 +15,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from mfdemo.engine.fast.columns import gather
 from mfdemo.engine.fast.ridge import solve_rows
 from mfdemo.engine.model import Factors, Model, Side
 from mfdemo.engine.objective import Penalty
-from mfdemo.engine.pairs import Pairs, Rows, gather
+from mfdemo.engine.pairs import Pairs, Rows
 
 
 def half_sweeps(

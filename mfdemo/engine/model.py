@@ -9,11 +9,14 @@ import numpy as np
 
 from mfdemo.engine.arrays import Floats, Ints
 from mfdemo.engine.fast.cores import kernel, unsigned
-from mfdemo.engine.fast.lanes import in_lanes
-from mfdemo.engine.fast.vectors import dot
+from mfdemo.engine.fast.lanes import aligned, in_lanes, padded
+from mfdemo.engine.fast.vectors import Plan, dot, fetch_ahead, plan_for
 from mfdemo.engine.pairs import Pairs
 
+Arrays = tuple[Floats, Floats, Floats, Floats, np.float32, bool, Plan]
+
 START_SIZE = 0.1  # the standard deviation of the random starting factors
+_BIASED_START_LENGTH = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +29,6 @@ class Side:
     @classmethod
     def of(cls, vectors: Floats) -> "Side":
         return cls(in_lanes(vectors), np.zeros(len(vectors), np.float32))
-
-    def copy(self) -> "Side":
-        return Side(in_lanes(self.lanes), self.biases.copy())
 
     def lock(self) -> None:
         self.lanes.flags.writeable = self.biases.flags.writeable = False
@@ -61,13 +61,24 @@ class Factors:
     def V(self) -> Floats:
         return self.items.lanes[:, : self.k]
 
+    @cached_property
+    def arrays(self) -> Arrays:
+        """The same, in a form that a kernel can take."""
+        U, V = self.listeners.lanes, self.items.lanes
+        return (
+            U,
+            V,
+            self.listeners.biases,
+            self.items.biases,
+            np.float32(self.offset),
+            self.biased,
+            plan_for(U, V),
+        )
+
     def predict(self, listeners: Ints, items: Ints) -> Floats:
         """The prediction for each (listener, item). The numbers must be int32, and in range."""
         predictions = np.empty(len(listeners), np.float32)
-        _predict(
-            self.listeners.lanes, self.items.lanes, self.listeners.biases, self.items.biases,
-            np.float32(self.offset), self.biased, listeners, items, predictions,
-        )  # fmt: skip
+        predict_into(*self.arrays, listeners, items, predictions)
         return predictions
 
     def predict_all_items(self, listeners: Ints) -> Floats:
@@ -142,39 +153,37 @@ def start(train: Pairs, k: int, biased: bool, rng: np.random.Generator) -> Facto
 
     Without biases the first factor carries the mean: √mean on both sides. From plain random
     factors the holdout error would start so high that it could only fall, hiding overfitting.
+    With biases the factors only add detail, so they start smaller and leave less noise behind.
     """
+    spread = min(START_SIZE, _BIASED_START_LENGTH / k**0.5) if biased else START_SIZE
     root = np.sqrt(abs(train.mean))
     sides = []
     for size, first in zip(train.shape, (root, np.copysign(root, train.mean)), strict=True):
-        side = random_side(size, k, rng)
+        side = random_side(size, k, rng, spread)
         if not biased:
             side.lanes[:, 0] += first
         sides.append(side)
     return Factors(sides[0], sides[1], k, train.mean if biased else 0.0, biased)
 
 
-def random_side(size: int, k: int, rng: np.random.Generator) -> Side:
-    uniform = rng.random((size, k), dtype=np.float32)
-    uniform -= np.float32(0.5)
-    uniform *= np.float32(START_SIZE * np.sqrt(12))
-    return Side.of(uniform)
+def random_side(size: int, k: int, rng: np.random.Generator, spread: float = START_SIZE) -> Side:
+    """Uniform random factors with this standard deviation. Sixteen random bits each are plenty."""
+    coarse = rng.bit_generator.random_raw(-(-size * k // 4)).view(np.int16)[: size * k]
+    side = Side(aligned(size, padded(k)), np.zeros(size, np.float32))
+    scale = np.float32(spread * np.sqrt(3) / 2**15)
+    np.multiply(coarse.reshape(size, k), scale, out=side.lanes[:, :k])
+    return side
 
 
 @kernel
-def _predict(
-    U: Floats,
-    V: Floats,
-    listener_biases: Floats,
-    item_biases: Floats,
-    offset: np.float32,
-    biased: bool,
-    listeners: Ints,
-    items: Ints,
-    predictions: Floats,
-) -> None:
+def predict_into(
+    U: Floats, V: Floats, b_u: Floats, b_i: Floats, offset: np.float32, biased: bool, plan: Plan,
+    listeners: Ints, items: Ints, predictions: Floats,
+) -> None:  # fmt: skip
     for pair in range(len(items)):
+        fetch_ahead(U, listeners, V, items, pair, plan)
         u, i = unsigned(listeners[pair]), unsigned(items[pair])
-        prediction = dot(U, u, V, i)
+        prediction = dot(U, u, V, i, plan)
         if biased:
-            prediction += offset + listener_biases[u] + item_biases[i]
+            prediction += offset + b_u[u] + b_i[i]
         predictions[pair] = prediction

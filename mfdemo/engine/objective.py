@@ -9,16 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from mfdemo.engine.arrays import Floats, Ints
-from mfdemo.engine.fast.cores import for_each, kernel
+from mfdemo.engine.fast.cores import kernel, share_out
 from mfdemo.engine.fast.lanes import LANES, load_double, multiply_add, spread, total
-from mfdemo.engine.model import Factors, Side
+from mfdemo.engine.model import Arrays, Factors, Side, predict_into
 from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.settings import Settings
 
 # Biases have small penalties of their own, so that a huge λ leaves the biases-only baseline.
 LISTENER_BIAS_PENALTY = 2.0
 ITEM_BIAS_PENALTY = 5.0
-_PIECE = 32_768
+_PIECE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +54,18 @@ def _per_row(lam: float, settings: Settings, counts: Ints) -> Floats:
 
 def squared_error(factors: Factors, pairs: Pairs) -> float:
     """Summed in fixed pieces, so that the number of threads can't change the rounding."""
+    pieces = np.empty(-(-len(pairs) // _PIECE))
 
-    def of_piece(first: int) -> float:
-        piece = slice(first, first + _PIECE)
-        predictions = factors.predict(pairs.listeners[piece], pairs.items[piece])
-        return squared_distance(pairs.values[piece], predictions)
+    def score(part: int, parts: int) -> None:
+        room = np.empty((1, _PIECE), np.float32)
+        values = pairs.values.reshape(1, -1)
+        _score_pieces(
+            factors.arrays, pairs.listeners, pairs.items, values, room, pieces, part, parts
+        )
 
-    return sum(for_each(of_piece, range(0, len(pairs), _PIECE), work=len(pairs) * factors.k), 0.0)
+    if len(pairs):
+        share_out(score, work=10 * len(pairs))
+    return float(pieces.sum())
 
 
 def rmse(values: Floats, predictions: Floats) -> float:
@@ -73,19 +78,31 @@ def root_mean(squares: float, count: int) -> float:
 
 
 def squared_distance(a: Floats, b: Floats) -> float:
-    return _squared_distance(a.reshape(1, -1), b.reshape(1, -1))
+    return _squared_distance(a.reshape(1, -1), 0, b.reshape(1, -1), len(b))
 
 
 @kernel
-def _squared_distance(a: Floats, b: Floats) -> float:
-    whole = a.size - a.size % LANES
+def _score_pieces(
+    factors: Arrays, listeners: Ints, items: Ints, values: Floats,
+    room: Floats, pieces: Floats, part: int, parts: int,
+) -> None:  # fmt: skip
+    for piece in range(len(pieces) * part // parts, len(pieces) * (part + 1) // parts):
+        first, last = piece * _PIECE, min((piece + 1) * _PIECE, len(items))
+        predict_into(*factors, listeners[first:last], items[first:last], room[0])
+        pieces[piece] = _squared_distance(values, first, room, last - first)
+
+
+@kernel
+def _squared_distance(a: Floats, first: int, b: Floats, length: int) -> float:
+    """Between `length` numbers of `a`, from `first` on, and those at the start of `b`."""
+    whole = length - length % LANES
     sums = spread(0.0)
     for j in range(0, whole, LANES):
-        error = load_double(a, 0, j) - load_double(b, 0, j)
+        error = load_double(a, 0, first + j) - load_double(b, 0, j)
         sums = multiply_add(error, error, sums)
     squares = total(sums)
-    for j in range(whole, a.size):
-        squares += (np.float64(a[0, j]) - b[0, j]) ** 2
+    for j in range(whole, length):
+        squares += (np.float64(a[0, first + j]) - b[0, j]) ** 2
     return squares
 
 

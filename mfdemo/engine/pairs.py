@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from mfdemo.engine.arrays import Flags, Floats, Ints
-from mfdemo.engine.fast.cores import kernel, unsigned
-
-Column = TypeVar("Column", Ints, Floats)
+from mfdemo.engine.fast.columns import count, gather, group
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,53 +72,8 @@ class Pairs:
 
     @cached_property
     def by_listener(self) -> Rows:
-        return group(self.listeners, self.listener_counts, self.items, self.values)
+        return Rows(*group(self.listeners, self.shape[0], self.items, self.values))
 
     @cached_property
     def by_item(self) -> Rows:
-        return group(self.items, self.item_counts, self.listeners, self.values)
-
-
-def count(keys: Ints, size: int) -> Ints:
-    """How often each number below `size` occurs: `np.bincount` without its int64 copy."""
-    counts = np.zeros(size, np.int64)
-    _tally(keys, counts)
-    return counts
-
-
-def gather(source: Column, positions: Ints) -> Column:
-    """`source[positions]` for four-byte numbers, without NumPy's int64 copy of the positions."""
-    gathered = np.empty(len(positions), source.dtype)
-    _gather(source.view(np.float32), positions, gathered.view(np.float32))
-    return gathered
-
-
-def group(keys: Ints, counts: Ints, partners: Ints, values: Floats) -> Rows:
-    """Sort pairs by key, keeping their order within each key."""
-    starts = np.concatenate([[0], np.cumsum(counts)])
-    rows = Rows(starts, np.empty_like(partners), np.empty_like(values))
-    _place(keys, partners, values, starts.astype(np.uint32), rows.partners, rows.values)
-    return rows
-
-
-@kernel
-def _tally(keys: Ints, counts: Ints) -> None:
-    for key in keys:
-        counts[unsigned(key)] += 1
-
-
-@kernel
-def _place(
-    keys: Ints, partners: Ints, values: Floats, free: Ints, to_partners: Ints, to_values: Floats
-) -> None:
-    for pair in range(len(keys)):
-        key = unsigned(keys[pair])
-        to_partners[free[key]] = partners[pair]
-        to_values[free[key]] = values[pair]
-        free[key] += 1
-
-
-@kernel
-def _gather(source: Floats, positions: Ints, gathered: Floats) -> None:
-    for at in range(len(positions)):
-        gathered[at] = source[unsigned(positions[at])]
+        return Rows(*group(self.items, self.shape[1], self.listeners, self.values))

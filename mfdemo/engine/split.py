@@ -21,7 +21,7 @@ class Part(IntEnum):
 class Stream(IntEnum):
     """One seed feeds several independent random streams."""
 
-    SPLIT, START, SOLVER, CHANCE = range(4)
+    SPLIT, START, SOLVER, CHANCE, TILES = range(5)
 
     def rng(self, seed: int) -> np.random.Generator:
         return np.random.default_rng([seed, self.value])
@@ -59,12 +59,7 @@ class Split:
 
     @cached_property
     def tiles(self) -> Tiles:
-        return tiled(self.shuffled_train())
-
-    def shuffled_train(self) -> Pairs:
-        if len(self.train) == len(self.pairs):
-            return self.pairs.take(self.order)
-        return self.pairs.take(self.order.compress(self.parts.take(self.order) == Part.TRAIN.value))
+        return tiled(self.train, Stream.TILES.rng(self.seed))
 
     @cached_property
     def baselines(self) -> baselines.Baselines:

@@ -68,7 +68,9 @@ def steps(split: Split, settings: Settings, every: int = 1) -> Iterator[Step]:
     train, holdout = split.train, split.holdout
     penalties = penalties_of(train, settings)
     sampled = settings.method == "bpmf"
-    train_error, holdout_error = _scorer(train, sampled), _scorer(holdout, sampled)
+    # SGD's own copy of the pairs is in an order that suits the cache.
+    train_error = _scorer(split.tiles.pairs if settings.method == "sgd" else train, sampled)
+    holdout_error = _scorer(holdout, sampled)
     size = max(float(train.values.max()), -float(train.values.min()), 1.0)
     best_error, best_iteration = math.inf, 0.0
 
@@ -124,7 +126,7 @@ def _models(
             if settings.half_sweeps or half % 2 == 0
         )
     if settings.method == "sgd":
-        keep = sgd.kept_shares(split.train, for_listeners, for_items, settings.eta)
+        keep = sgd.records(split.train, for_listeners, for_items, settings.eta)
         later = sgd.epochs(split.tiles, factors, *keep, settings.eta, rng)
         return enumerate(chain([Model((factors,))], later))
     first = Model((factors,), noise=bpmf.spread_of(split.train))

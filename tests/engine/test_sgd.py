@@ -49,7 +49,7 @@ def test_the_steps_add_up_to_the_finite_difference_gradient(survey, penalty):
     settings = DEFAULTS.but(algorithm="sgd", k=2, lam=0.4, eta=0.01, penalty=penalty)
     train = survey.split(settings.split).train
     start = training.first_factors(train, settings)
-    keep = sgd.kept_shares(train, *training.penalties_of(train, settings), settings.eta)
+    keep = sgd.records(train, *training.penalties_of(train, settings), settings.eta)
     moved = [
         sgd.visit(start, train, [[np.array([[at, at + 1]])]], *keep, settings.eta)
         for at in range(len(train))

@@ -71,7 +71,8 @@ def names_in(grid: Grid, layout: Layout) -> dict[str, str]:
 
 
 def _code_columns(grid: Grid, columns: list[int], start: int) -> dict[int, Coded]:
-    coded = for_each(lambda column: grid.coded(column, start), columns, work=50 * len(grid))
+    effort = sum(8 if holds_numbers(grid.columns[column]) else 25 for column in columns)
+    coded = for_each(lambda column: grid.coded(column, start), columns, work=effort * len(grid))
     return dict(zip(columns, coded, strict=True))
 
 

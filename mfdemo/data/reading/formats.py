@@ -65,11 +65,14 @@ def from_frame(frame: pd.DataFrame) -> Grid:
     if frame.empty:
         raise DataError("The DataFrame is empty.")
     limits.require(len(frame), limits.PAIRS, "The DataFrame", "rows")
-    columns = [
-        pa.array(cells.astype("str") if cells.dtype == object else cells, from_pandas=True)
-        for _, cells in frame.items()
-    ]
+    columns = [_column(cells) for _, cells in frame.items()]
     return Grid("DataFrame", columns, [str(name) for name in frame.columns])
+
+
+def _column(cells: pd.Series) -> pa.Array:
+    if cells.dtype in (np.int64, np.float64):
+        return pa.array(cells.to_numpy())  # with no search for NaN, which later steps make anyway
+    return pa.array(cells.astype("str") if cells.dtype == object else cells, from_pandas=True)
 
 
 def _parquet(file: File) -> Grid:

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mfdemo.data.dataset import renumber
-from mfdemo.data.reading.numbering import number_texts
+from mfdemo.data.reading.numbering import number_integers, number_texts
 from mfdemo.engine.arrays import Flags, Ints
-from mfdemo.engine.pairs import count, gather
+from mfdemo.engine.fast.columns import count, gather
 
 HEAD = 200  # rows that a guess may look at
 
@@ -87,6 +87,9 @@ def used_width(row: Sequence[str]) -> int:
 def _encode(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
     if cells.type in (pa.string(), pa.large_string()):
         return number_texts(cells.fill_null("") if cells.null_count else cells)
+    whole = pa.types.is_signed_integer(cells.type) and len(cells) and not cells.null_count
+    if whole and (numbered := number_integers(cells.cast(pa.int64()).to_numpy())):
+        return numbered
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()
@@ -97,7 +100,13 @@ def _encode(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
 def _as_text(cells: pa.ChunkedArray | pa.Array) -> pa.Array:
     if pa.types.is_nested(cells.type):
         return pa.array([""] * len(cells))
-    texts = pc.fill_null(cells.cast(pa.string()), "")
+    if pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
+    texts = cells.cast(pa.string())
+    if texts.null_count:
+        texts = pc.fill_null(texts, "")
+    if pa.types.is_integer(cells.type):
+        return texts
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         # Texts that look the same are the same: é as one character or two, and both spaces.
         texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")

@@ -1,4 +1,4 @@
-"""Giving each distinct text a number. Arrow's own way took longer than parsing the file."""
+"""Giving each distinct id a number. Arrow's own way took longer than parsing the file."""
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +26,31 @@ def number_texts(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
         if distinct != _FULL:
             return numbers, joined.take(firsts[:distinct])
         room *= 8
+
+
+def number_integers(cells: Ints) -> tuple[Ints, pa.Array] | None:
+    """The same for integers, unless they lie too far apart to have a slot each."""
+    least, most = int(cells.min()), int(cells.max())
+    if most - least > 4 * len(cells):
+        return None
+    slots = np.full(most - least + 1, -1, np.int32)
+    numbers, distinct = (
+        np.empty(len(cells), np.int32),
+        np.empty(min(len(cells), len(slots)), np.int64),
+    )
+    return numbers, pa.array(distinct[: _number_by_slot(cells, least, slots, distinct, numbers)])
+
+
+@kernel
+def _number_by_slot(cells: Ints, least: int, slots: Ints, distinct: Ints, numbers: Ints) -> int:
+    found = 0
+    for row in range(len(cells)):
+        slot = unsigned(cells[row] - least)
+        if slots[slot] < 0:
+            slots[slot], distinct[found] = found, cells[row]
+            found += 1
+        numbers[row] = slots[slot]
+    return found
 
 
 @inlined

@@ -13,7 +13,14 @@ import numpy as np
 from mfdemo.engine.arrays import Flags, Floats, Ints
 from mfdemo.engine.fast.cores import inlined, kernel, span, unsigned
 from mfdemo.engine.fast.lanes import (
-    aligned, gather_across, lanes_of, load, padded, prefetch, square_root, store
+    aligned,
+    gather_across,
+    lanes_of,
+    load,
+    padded,
+    prefetch,
+    square_root,
+    store,
 )
 from mfdemo.engine.fast.linear import SPARE, add_gram, add_scaled, cholesky_solve, constant
 

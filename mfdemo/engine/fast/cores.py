@@ -1,5 +1,6 @@
 """Compiling kernels, and sharing their work between cores."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -56,17 +57,22 @@ def for_each(task: Callable[[Item], Result], items: Sequence[Item], work: float)
 
     The caller works too, and never waits for a thread that is busy with another visitor.
     """
-    threads = min(_threads_for(work), len(items))
+    threads = min(threads_for(work), len(items))
     if threads < 2:
         return [task(item) for item in items]
-    waiting, results = enumerate(items), {}
+    waiting, results = deque(enumerate(items)), {}
 
-    def take_items() -> None:
-        for position, item in waiting:
+    def take_items(take: Callable[[], tuple[int, Item]]) -> None:
+        while True:
+            try:
+                position, item = take()
+            except IndexError:
+                return
             results[position] = task(item)
 
-    helpers = [_pool.submit(take_items) for _ in range(threads - 1)]
-    take_items()
+    # From opposite ends, so that a core tends to get the same items, and finds them in its cache.
+    helpers = [_pool.submit(take_items, waiting.pop) for _ in range(threads - 1)]
+    take_items(waiting.popleft)
     for helper in helpers:
         if not helper.cancel():
             helper.result()
@@ -75,13 +81,13 @@ def for_each(task: Callable[[Item], Result], items: Sequence[Item], work: float)
 
 def share_out(task: Callable[[int, int], object], work: float) -> None:
     """Call `task(part, parts)` for every part of a job that can be cut anywhere."""
-    threads = max(_threads_for(work), 1)
+    threads = threads_for(work)
     parts = threads * (_PARTS_PER_THREAD if threads > 1 and work > 100 * _WORTH_A_THREAD else 1)
     for_each(lambda part: task(part, parts), range(parts), work)
 
 
-def _threads_for(work: float) -> int:
-    return min(THREADS, int(work / _WORTH_A_THREAD))
+def threads_for(work: float) -> int:
+    return max(min(THREADS, int(work / _WORTH_A_THREAD)), 1)
 
 
 _libraries = cache(ThreadpoolController)

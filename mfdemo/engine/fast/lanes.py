@@ -161,7 +161,9 @@ def gather_across(
                 for upper, lower in zip(square[: n // 2], square[n // 2 :], strict=True)
                 for half in (0, n // 2)
             ]
-        target = builder.bitcast(context.make_array(M)(context, builder, args[4]).data, line.as_pointer())
+        target = builder.bitcast(
+            context.make_array(M)(context, builder, args[4]).data, line.as_pointer()
+        )
         target = builder.gep(target, [args[5]])
         for row in square:
             builder.store(builder.fmul(row, args[3]), target, align=4)

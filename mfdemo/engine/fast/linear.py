@@ -85,7 +85,9 @@ def cholesky_solve(A: Floats, size: int, inverses: Floats) -> Any:
             for r in range(4):
                 a = (load(A, i + r, j) - products[r][0]) * first
                 store(A, i + r, j, a)
-                store(A, i + r, j + 1, (load(A, i + r, j + 1) - products[r][1] - a * below) * second)
+                store(
+                    A, i + r, j + 1, (load(A, i + r, j + 1) - products[r][1] - a * below) * second
+                )
     # Solve Lᵀ·x = y from the bottom up.
     for j in range(size - 1, -1, -1):
         x = load(A, size, j) * load(inverses, 0, j)

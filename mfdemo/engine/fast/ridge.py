@@ -33,7 +33,8 @@ def solve_rows(
     `vectors` comes from `in_lanes`. There is a bias only where `bias_penalty` is positive,
     and it does not combine with `scales`. Returns every x, in lanes, and every bias.
     """
-    n = len(penalties)
+    n, vectors = len(penalties), vectors.view()
+    vectors.flags.writeable = False  # or Numba would compile the solver once for each kind
     problem = Problem(
         rows.starts, rows.partners, targets, scales, vectors, k, penalties, float(bias_penalty),
         aligned(n, padded(k)), np.zeros(n, np.float32), np.zeros(n, np.bool_),

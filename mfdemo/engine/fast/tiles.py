@@ -5,18 +5,24 @@ worked on at once, so the result is the same on any number of threads.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from mfdemo.engine.arrays import Ints
-from mfdemo.engine.pairs import Pairs, count, gather, group
+from mfdemo.engine.arrays import Floats, Ints
+from mfdemo.engine.fast.columns import group
+from mfdemo.engine.fast.cores import for_each, kernel, share_out, span, unsigned
+from mfdemo.engine.pairs import Pairs
 
 Blocks = Ints  # rows of (first pair, one past the last)
 Round = list[Blocks]  # tiles that don't touch one another
 
 _LARGE, _BANDS, _LAPS = 300_000, 4, 2
-_BLOCKS = 512
+_BLOCKS, _RUNS = 512, 16  # in the whole table, and in each band
+# Knuth's 64-bit linear congruential generator, whose upper half is ample for a shuffle.
+_MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
+_HALF = np.uint64(32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,33 +35,70 @@ class Tiles:
         """One epoch. Pairs within a block are random already, so only blocks are shuffled."""
         n = self.bands
         mixed = [blocks.take(rng.permutation(len(blocks)), axis=0) for blocks in self.blocks]
+        if n == 1:
+            return [mixed]
         # Going round the grid more than once keeps any one band from having the last word.
-        laps = _LAPS if n > 1 else 1
-        shares = [np.array_split(blocks, laps) if n > 1 else [blocks] for blocks in mixed]
         return [
-            [shares[row * n + (row + shift) % n][lap] for row in range(n)]
-            for lap in range(laps)
-            for shift in rng.permutation(n)
+            [_share(mixed[row * n + (row + shift) % n], lap) for row in range(n)]
+            for lap in range(_LAPS)
+            for shift in rng.permutation(n).tolist()
         ]
 
 
-def tiled(shuffled: Pairs) -> Tiles:
-    if len(shuffled) < _LARGE:
-        return Tiles(shuffled, [_blocks(0, len(shuffled), len(shuffled))], 1)
-    tile = gather(_BANDS * _bands(shuffled.listener_counts), shuffled.listeners)
-    tile += gather(_bands(shuffled.item_counts), shuffled.items)
-    counts = count(tile, _BANDS**2)
-    rest = group(tile, counts, shuffled.items, shuffled.values)
-    listeners = group(tile, counts, shuffled.listeners, shuffled.values).partners
-    blocks = [_blocks(first, last, len(shuffled)) for first, last in pairwise(rest.starts)]
-    return Tiles(Pairs(listeners, rest.partners, rest.values, shuffled.shape), blocks, _BANDS)
+def _share(blocks: Blocks, lap: int) -> Blocks:
+    return blocks[len(blocks) * lap // _LAPS : len(blocks) * (lap + 1) // _LAPS]
 
 
-def _bands(counts: Ints) -> Ints:
-    """Runs of neighbouring rows, each with about as many pairs."""
-    return ((np.cumsum(counts) - counts) * _BANDS // counts.sum()).astype(np.int32)
+def tiled(pairs: Pairs, rng: np.random.Generator) -> Tiles:
+    bands = _BANDS if len(pairs) >= _LARGE else 1
+    rows, columns = _bands(pairs.listener_counts, bands), _bands(pairs.item_counts, bands)
+    tile = np.empty(len(pairs), np.int32)
+    locate = partial(_locate, pairs.listeners, pairs.items, bands * rows, columns, tile)
+    share_out(locate, work=8 * len(pairs))
+    starts, listeners, items, values = group(
+        tile, bands**2, pairs.listeners, pairs.items, pairs.values
+    )
+
+    edges = list(pairwise(starts.tolist()))
+    seeds = rng.integers(2**63, size=len(edges), dtype=np.uint64)
+    for_each(
+        lambda n: _shuffle(listeners, items, values, *edges[n], seeds[n]),
+        range(len(edges)),
+        work=8 * len(pairs),
+    )
+    blocks = [_blocks(first, last, len(pairs)) for first, last in edges]
+    return Tiles(Pairs(listeners, items, values, pairs.shape), blocks, bands)
+
+
+def _bands(counts: Ints, bands: int) -> Ints:
+    """Runs of neighbouring rows are dealt out in turn, so bands are alike in rows and in pairs."""
+    run = (np.cumsum(counts) - counts) * (bands * _RUNS) // counts.sum()
+    return (run % bands).astype(np.uint8)
 
 
 def _blocks(first: int, last: int, pairs: int) -> Blocks:
     edges = np.append(np.arange(first, last, max(pairs // _BLOCKS, 1)), last)
     return np.column_stack([edges[:-1], edges[1:]])
+
+
+@kernel
+def _locate(
+    listeners: Ints, items: Ints, rows: Ints, columns: Ints, tiles: Ints, part: int, parts: int
+) -> None:
+    for pair in span(len(tiles) * part // parts, len(tiles) * (part + 1) // parts):
+        tiles[pair] = rows[unsigned(listeners[pair])] + columns[unsigned(items[pair])]
+
+
+@kernel
+def _shuffle(
+    listeners: Ints, items: Ints, values: Floats, first: int, last: int, state: np.uint64
+) -> None:
+    """Fisher–Yates, in place."""
+    for a in span(first, last):
+        state = state * _MULTIPLIER + _INCREMENT
+        b = unsigned(
+            first + np.int64((state >> _HALF) * np.uint64(np.int64(a) - first + 1) >> _HALF)
+        )
+        listeners[a], listeners[b] = listeners[b], listeners[a]
+        items[a], items[b] = items[b], items[a]
+        values[a], values[b] = values[b], values[a]
