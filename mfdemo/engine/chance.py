@@ -16,7 +16,7 @@ from mfdemo.engine.arrays import Floats
 from mfdemo.engine.fast.cores import one_blas_thread
 from mfdemo.engine.fast.lanes import in_lanes
 from mfdemo.engine.fast.ridge import solve_rows
-from mfdemo.engine.model import random_side
+from mfdemo.engine.model import START_SIZE
 from mfdemo.engine.pairs import Pairs, Rows
 
 K, LAMBDA, SWEEPS = 32, 30.0, 6
@@ -52,7 +52,8 @@ def fit(train: Pairs, rng: np.random.Generator, sweeps: int = SWEEPS, k: int = K
     size = min(len(train) / _FULL_SIZE, 1) ** 0.5
     k, lam = max(round(k * size), 2), LAMBDA * size
     confidence = Confidence(min(float(train.values.min()), 0))
-    X = random_side(train.shape[0], k, rng).lanes[:, :k]
+    # A positive start leans towards popularity, which the first sweeps would have to find anyway.
+    X: Floats = rng.random((train.shape[0], k), np.float32) * np.float32(START_SIZE)
     Y = np.empty((0, k))
     for sweep in range(sweeps):
         solved = _solve_side(train.by_item, X, lam, confidence)

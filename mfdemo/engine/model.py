@@ -159,14 +159,14 @@ def start(train: Pairs, k: int, biased: bool, rng: np.random.Generator) -> Facto
     root = np.sqrt(abs(train.mean))
     sides = []
     for size, first in zip(train.shape, (root, np.copysign(root, train.mean)), strict=True):
-        side = random_side(size, k, rng, spread)
+        side = _random_side(size, k, spread, rng)
         if not biased:
             side.lanes[:, 0] += first
         sides.append(side)
     return Factors(sides[0], sides[1], k, train.mean if biased else 0.0, biased)
 
 
-def random_side(size: int, k: int, rng: np.random.Generator, spread: float = START_SIZE) -> Side:
+def _random_side(size: int, k: int, spread: float, rng: np.random.Generator) -> Side:
     """Uniform random factors with this standard deviation. Sixteen random bits each are plenty."""
     coarse = rng.bit_generator.random_raw(-(-size * k // 4)).view(np.int16)[: size * k]
     side = Side(aligned(size, padded(k)), np.zeros(size, np.float32))
