@@ -210,4 +210,4 @@ def _unite(columns: list[Coded]) -> tuple[Ints, pd.Index]:
         numbers = np.concatenate(
             [pc.index_in(column.labels, labels).to_numpy()[column.codes] for column in columns]
         )
-    return numbers, pd.Index(pd.array(labels, dtype="str"))
+    return numbers, pd.Index(labels, dtype=pd.StringDtype(na_value=np.nan))

@@ -85,8 +85,11 @@ def solve_batches(problem: Problem, order: Ints, part: int, parts: int, batch: B
             row = unsigned(rows[lane])
             for j in span(0, k):
                 problem.solutions[row, j] = notes[_ANSWER, j, lane]
-            problem.biases[row] = notes[_ANSWER, k, lane]
-            problem.singular[row] = not notes[_MARGIN, 0, lane] > 0
+            # Neighbouring rows belong to other cores, so write here only where there is a need.
+            if problem.bias_penalty > 0:
+                problem.biases[row] = notes[_ANSWER, k, lane]
+            if not notes[_MARGIN, 0, lane] > 0:
+                problem.singular[row] = True
 
 
 @inlined

@@ -7,6 +7,7 @@ worked on at once, so the result is the same on any number of threads.
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -51,15 +52,8 @@ def _share(blocks: Blocks, lap: int) -> Blocks:
 
 def tiled(pairs: Pairs, rng: np.random.Generator) -> Tiles:
     bands = _BANDS if len(pairs) >= _LARGE else 1
-    rows, columns = _bands(pairs.listener_counts, bands), _bands(pairs.item_counts, bands)
-    tile = np.empty(len(pairs), np.int32)
-    locate = partial(_locate, pairs.listeners, pairs.items, bands * rows, columns, tile)
-    share_out(locate, work=8 * len(pairs))
-    starts, listeners, items, values = group(
-        tile, bands**2, pairs.listeners, pairs.items, pairs.values
-    )
-
-    edges = list(pairwise(starts.tolist()))
+    starts, listeners, items, values = _cut(pairs, bands)
+    edges = list(pairwise(starts))
     seeds = rng.integers(2**63, size=len(edges), dtype=np.uint64)
     for_each(
         lambda n: _shuffle(listeners, items, values, *edges[n], seeds[n]),
@@ -68,6 +62,18 @@ def tiled(pairs: Pairs, rng: np.random.Generator) -> Tiles:
     )
     blocks = [_blocks(first, last, len(pairs)) for first, last in edges]
     return Tiles(Pairs(listeners, items, values, pairs.shape), blocks, bands)
+
+
+def _cut(pairs: Pairs, bands: int) -> tuple[Any, ...]:
+    """Where each tile starts, then a copy of each column, tile by tile."""
+    columns = pairs.listeners, pairs.items, pairs.values
+    if bands == 1:
+        return [0, len(pairs)], *(column.copy() for column in columns)
+    across, down = _bands(pairs.listener_counts, bands), _bands(pairs.item_counts, bands)
+    tile = np.empty(len(pairs), np.int32)
+    locate = partial(_locate, pairs.listeners, pairs.items, bands * across, down, tile)
+    share_out(locate, work=8 * len(pairs))
+    return group(tile, bands**2, *columns)
 
 
 def _bands(counts: Ints, bands: int) -> Ints:
