@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 import mfdemo
+from mfdemo.engine.fast import ridge as solver
 from mfdemo.engine.fast.lanes import in_lanes
 from mfdemo.engine.fast.ridge import solve_rows
 from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY
@@ -60,6 +61,22 @@ def test_the_row_solver_on_any_shape(k, counts, lam, extra, seed):
         np.testing.assert_allclose(
             np.r_[solved[row, :k], biases[row]], expected, atol=1e-4 * np.abs(expected).max() + 1e-9
         )
+
+
+@pytest.mark.parametrize("k", [4, 20, 64])
+@pytest.mark.parametrize("count", [3, 50, 4000])
+@pytest.mark.parametrize("condition", [0.99, 1.01, 1000])
+def test_nearly_parallel_vectors_on_both_sides_of_the_float32_limit(k, count, condition):
+    rng = np.random.default_rng(0)
+    vectors = (1 + rng.normal(0, 0.1, (count, k))).astype(np.float32)
+    targets = rng.normal(3, 1, count).astype(np.float32)
+    lam = (vectors**2).sum() / (condition * solver._FLOAT32_CONDITION)
+    rows = Rows(np.array([0, count]), np.arange(count, dtype=np.int32), targets)
+    [solved], _ = solve_rows(rows, targets, in_lanes(vectors), k, np.array([lam], float))
+    expected = ridge(vectors, targets, np.full(k, float(lam)))
+    limit = 2e-4 if condition < 1 else 2e-7
+    assert np.abs(solved[:k] - expected).max() <= limit * np.abs(expected).max()
+    np.testing.assert_allclose(vectors @ solved[:k], vectors @ expected, rtol=2e-5)
 
 
 @pytest.mark.parametrize("lam", [0, 1e-4, 0.1, 100])

@@ -1,9 +1,11 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
 import mfdemo
 from mfdemo.engine import sgd, training
-from mfdemo.engine.fast import cores, tiles
+from mfdemo.engine.fast import cores, tiles, vectors
 from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY
 from mfdemo.engine.settings import DEFAULTS
 from mfdemo.engine.split import Stream
@@ -71,6 +73,21 @@ def test_the_steps_add_up_to_the_finite_difference_gradient(survey, penalty):
     np.testing.assert_allclose(step, -settings.eta / 2 * gradient, atol=2e-5)
 
 
+@pytest.mark.parametrize("k", [20, 64])
+def test_fetching_ahead_changes_nothing(small, k, monkeypatch):
+    plain = mfdemo.train(small, "sgd", k=k, iterations=2)
+    monkeypatch.setattr(vectors, "_FAR_BYTES", 0)
+    assert mfdemo.train(small, "sgd", k=k, iterations=2).history.equals(plain.history)
+
+
+def test_every_order_of_the_pairs_is_as_likely():
+    pairs = from_rows([(n, n, n) for n in range(4)]).pairs
+    orders = Counter(
+        tuple(tiles.tiled(pairs, np.random.default_rng(seed)).pairs.items) for seed in range(4800)
+    )
+    assert len(orders) == 24 and all(150 < seen < 250 for seen in orders.values())
+
+
 def test_each_epoch_has_a_new_order(small):
     rng, cut = Stream.SOLVER.rng(0), small.split(DEFAULTS.split).tiles
     assert positions(cut.new_order(rng)) != positions(cut.new_order(rng))
@@ -90,6 +107,11 @@ def test_tiles_cover_every_pair_without_conflict_and_converge_as_well(bundled, m
     cut = runs[0].split.tiles
     order = cut.new_order(Stream.SOLVER.rng(0))
     assert len(order) == 8 and sorted(positions(order)) == list(range(len(plain.split.train)))
+    before, after = (
+        sorted(zip(p.listeners, p.items, p.values, strict=True))
+        for p in (plain.split.train, cut.pairs)
+    )
+    assert before == after
     for together in order:
         for side in (cut.pairs.listeners, cut.pairs.items):
             touched = [np.unique(side[positions([[blocks]])]) for blocks in together]

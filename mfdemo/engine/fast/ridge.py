@@ -15,7 +15,7 @@ from mfdemo.engine.pairs import Rows
 
 _UNWEIGHTED = np.empty(0, np.float32)
 _FLOAT32_NOISE = 2e-7
-# Up to this condition number, a float32 solve is good to about five digits or better.
+# A solve loses up to this factor of its precision, which float32 can spare.
 _FLOAT32_CONDITION = 500
 
 

@@ -1,0 +1,40 @@
+"""DataFrames with typed columns, against pandas' own grouping."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as some
+
+import mfdemo
+
+IDS = some.integers(-3, 6) | some.sampled_from([-(2**63), 2**63 - 1, 10**12])
+
+
+@given(
+    rows=some.lists(some.tuples(IDS, some.integers(-100, 100), some.integers(1, 5)), min_size=1),
+    item_type=some.sampled_from(["int8", "int64", "Int32", "int64[pyarrow]", "category", "str"]),
+    value=some.sampled_from(["plays", "rating"]),
+)
+def test_ids_keep_their_order_and_repeats_merge(rows, item_type, value):
+    frame = pd.DataFrame(rows * 2 + rows[::-1], columns=["listener", "item", value])
+    expected = frame.groupby(["listener", "item"], sort=False)[value]
+    expected = expected.sum() if value == "plays" else expected.last()
+    data = mfdemo.load(frame.astype({"item": item_type}))
+    assert data.table.to_numpy().tolist() == [[str(u), str(i), v] for (u, i), v in expected.items()]
+    assert data.merged == len(frame) - len(expected)
+    assert data.listeners.tolist() == [str(u) for u in frame["listener"].unique()]
+
+
+def test_nan_is_a_blank_in_any_column():
+    rows = [(1, 1, 3), (np.nan, 1, 4), (2, np.nan, 5), (2, 2, np.nan), (np.nan,) * 3, (2, 1, 1)]
+    with pytest.warns(match="no listener.*row 2.*no item.*row 3.*no value.*row 4"):
+        data = mfdemo.load(pd.DataFrame(rows, columns=["listener", "item", "rating"]))
+    assert data.table.to_numpy().tolist() == [["1", "1", 3], ["2", "1", 1]]
+
+
+def test_the_data_does_not_share_memory_with_the_frame():
+    frame = pd.DataFrame({"listener": [1, 1], "item": [1, 2], "rating": [3.0, 4.0]})
+    data = mfdemo.load(frame)
+    frame.loc[0, "rating"] = 9.0
+    assert data.values.tolist() == [3, 4]
