@@ -64,7 +64,7 @@ def test_the_row_solver_on_any_shape(k, counts, lam, extra, seed):
 
 
 @pytest.mark.parametrize("k", [4, 20, 64])
-@pytest.mark.parametrize("count", [3, 50, 4000])
+@pytest.mark.parametrize("count", [3, 50, 4096, 4097])
 @pytest.mark.parametrize("condition", [0.99, 1.01, 1000])
 def test_nearly_parallel_vectors_on_both_sides_of_the_float32_limit(k, count, condition):
     rng = np.random.default_rng(0)
@@ -74,7 +74,7 @@ def test_nearly_parallel_vectors_on_both_sides_of_the_float32_limit(k, count, co
     rows = Rows(np.array([0, count]), np.arange(count, dtype=np.int32), targets)
     [solved], _ = solve_rows(rows, targets, in_lanes(vectors), k, np.array([lam], float))
     expected = ridge(vectors, targets, np.full(k, float(lam)))
-    limit = 2e-4 if condition < 1 else 2e-7
+    limit = 2e-4 if condition < 1 and count <= solver._FLOAT32_PAIRS else 2e-7
     assert np.abs(solved[:k] - expected).max() <= limit * np.abs(expected).max()
     np.testing.assert_allclose(vectors @ solved[:k], vectors @ expected, rtol=2e-5)
 

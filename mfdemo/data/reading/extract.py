@@ -17,8 +17,8 @@ def long_table(grid: Grid, layout: Layout) -> Extract:
     ledger = Ledger(grid, layout)
     typed = layout.value is not None and holds_numbers(grid.columns[layout.value])
     wanted = [
-        layout.item,
         None if layout.form == "history" else layout.listener,
+        layout.item,
         None if typed else layout.value,
     ]
     coded = _code_columns(grid, [column for column in wanted if column is not None], layout.start)

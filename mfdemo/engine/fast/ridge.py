@@ -15,8 +15,8 @@ from mfdemo.engine.pairs import Rows
 
 _UNWEIGHTED = np.empty(0, np.float32)
 _FLOAT32_NOISE = 2e-7
-# A solve loses up to this factor of its precision, which float32 can spare.
-_FLOAT32_CONDITION = 500
+# Rounding errors grow with a system's condition number, and with the length of its sums.
+_FLOAT32_CONDITION, _FLOAT32_PAIRS = 500, 4096
 
 
 def solve_rows(
@@ -40,7 +40,7 @@ def solve_rows(
         aligned(n, padded(k)), np.zeros(n, np.float32), np.zeros(n, np.bool_),
     )  # fmt: skip
     order = rows.longest_first
-    easy = _well_conditioned(problem, rows.counts)[order]
+    easy = _float32_is_enough(problem, rows.counts)[order]
     _solve_all(problem, order[easy], rows.counts, np.float32)
     _solve_all(problem, order[~easy], rows.counts, np.float64)
     for row in problem.singular.nonzero()[0].tolist():
@@ -48,13 +48,13 @@ def solve_rows(
     return problem.solutions, problem.biases
 
 
-def _well_conditioned(problem: Problem, counts: Ints) -> Flags:
+def _float32_is_enough(problem: Problem, counts: Ints) -> Flags:
     """The condition number of XᵀX + λI is at most 1 + ‖X‖² / λ."""
     squares = np.einsum("ij,ij->i", problem.vectors, problem.vectors).astype(np.float64)
     size: Floats = np.minimum(counts * squares.max(), squares.sum())
     if len(problem.scales):
         size *= float(problem.scales.max()) ** 2
-    return size < _FLOAT32_CONDITION * problem.penalties
+    return (size < _FLOAT32_CONDITION * problem.penalties) & (counts <= _FLOAT32_PAIRS)
 
 
 def _solve_all(problem: Problem, order: Ints, counts: Ints, dtype: type) -> None:
