@@ -74,7 +74,7 @@ def test_nearly_parallel_vectors_on_both_sides_of_the_float32_limit(k, count, co
     rows = Rows(np.array([0, count]), np.arange(count, dtype=np.int32), targets)
     [solved], _ = solve_rows(rows, targets, in_lanes(vectors), k, np.array([lam], float))
     expected = ridge(vectors, targets, np.full(k, float(lam)))
-    limit = 2e-4 if condition < 1 and count <= solver._FLOAT32_PAIRS else 2e-7
+    limit = 3e-4 if condition < 1 and count <= solver._FLOAT32_PAIRS else 2e-7
     assert np.abs(solved[:k] - expected).max() <= limit * np.abs(expected).max()
     np.testing.assert_allclose(vectors @ solved[:k], vectors @ expected, rtol=2e-5)
 

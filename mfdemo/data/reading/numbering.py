@@ -77,7 +77,7 @@ def _number(
     words: Ints, offsets: Ints, slots: Ints, keys: Ints, firsts: Ints, numbers: Ints
 ) -> int:
     """A hash table with open addressing. Returns the count of distinct texts, or _FULL."""
-    distinct, mask = 0, np.uint64(len(slots) - 1)
+    distinct, mask, shift = 0, np.uint64(len(slots) - 1), np.uint64(64 - round(np.log2(len(slots))))
     for row in range(len(numbers)):
         start, end = offsets[row], offsets[row + 1]
         # The key of a text under eight bytes is the text itself, with its length in the low byte.
@@ -89,7 +89,7 @@ def _number(
             if short
             else (key ^ key >> np.uint64(29)) * _MIX | np.uint64(8)
         )
-        slot = (key ^ key >> np.uint64(32)) * _MIX >> np.uint64(32) & mask
+        slot = (key ^ key >> np.uint64(32)) * _MIX >> shift  # the top bits are the best mixed
         while slots[slot] >= 0:
             number = unsigned(slots[slot])
             if keys[number] == key and (short or _same(words, offsets, row, firsts[number])):
