@@ -78,9 +78,8 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
                 )
             )
             middle = np.median(points[items], axis=0)
-            middle *= 1 + 0.16 / max(
-                float(np.linalg.norm(middle)), 0.3
-            )  # beside its dots, not on them
+            # Beside its dots, not on them. A label is wider than it is tall.
+            middle *= 1 + np.array([0.3, 0.18]) / max(float(np.linalg.norm(middle)), 0.3)
             while any((np.abs(middle - other) < (0.24, 0.085)).all() for other in taken):
                 middle[1] -= 0.03
             taken.append(middle)
@@ -110,7 +109,7 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
         dots(suggested, "Recommended", star),
     ]
     x, y = (
-        axis(f"{which} taste axis", range=[-1.15, 1.15], showticklabels=False, showgrid=False)
-        for which in ("First", "Second")
+        axis(f"{which} taste axis", range=[-reach, reach], showticklabels=False, showgrid=False)
+        for which, reach in (("First", 1.35), ("Second", 1.15))
     )
     return style.figure(traces, x, y, hovermode="closest", showlegend=True)

@@ -69,7 +69,7 @@ def chart(
     data = {
         "figure": figure,
         "label": label,
-        "height": f"calc((100vh - {above}rem) * {share})",
+        "height": f"calc((100vh - {above}rem - var(--mf-taken, 0rem)) * {share})",
         "clickable": on_click is not None,
         "view": str(figure["layout"]["xaxis"].get("range")),
         "plotly": plotly_url(),

@@ -198,11 +198,12 @@ def with_run(view: Callable[[Visit, Run], None]) -> View:
             )
             return
         if run.diverged:
-            notice(
-                "This run diverged, so there is only its model from step "
-                f"{run.step.iteration:g}. Lower η.",
-                "error",
-            )
+            with st.container(key="diverged"):
+                notice(
+                    "This run diverged, so there is only its model from step "
+                    f"{run.step.iteration:g}. Lower η.",
+                    "error",
+                )
         view(visit, run)
 
     return wait_for_run

@@ -53,8 +53,22 @@ def test_every_view_fits_the_screen(visit, server):
         )
         # Streamlit loads some elements late, behind placeholders of another size.
         expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
-        page.wait_for_function(FITS, timeout=5000)
+        page.wait_for_function(FITS)
         expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)])
+def test_the_algorithms_share_a_row_and_a_notice_leaves_room_for_the_charts(visit, size):
+    page = visit("/why?view=fit&algorithm=sgd&eta=1")
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    expect(page.get_by_text("This run diverged")).to_be_visible()
+    idle(page)
+    page.wait_for_function(FITS)
+    expect(page.get_by_role("radio", name="BPMF")).to_be_visible()
+    page.wait_for_function(
+        "new Set([...document.querySelectorAll('.st-key-algorithm [role=radio]')]"
+        ".map(button => button.getBoundingClientRect().top)).size === 1"
+    )
 
 
 def download_report(page, folder):

@@ -182,7 +182,7 @@ def _sgd(move: inside.Move, data: Data, split: Split, settings: Settings) -> Non
         [
             label,
             *(
-                ", ".join(f"{x:{sign}.3f}" for x in part)
+                ", ".join(f"{x:{sign}z.3f}" for x in part)
                 for part, sign in (
                     (u.before, ""),
                     (u.gradient, "+"),
