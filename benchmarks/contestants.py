@@ -154,9 +154,11 @@ def sgd_passes(library, path, k, iterations, threads):
     from mfdemo.engine.settings import DEFAULTS
 
     split, settings = training_split(path), DEFAULTS.but(k=k)
-    keep = sgd.records(split.train, *training.penalties_of(split.train, settings), settings.eta)
+    records = sgd.records_for(
+        split.train, *training.penalties_of(split.train, settings), settings.eta
+    )
     first = training.first_factors(split.train, settings)
-    epochs = sgd.epochs(split.tiles, first, *keep, settings.eta, np.random.default_rng(0))
+    epochs = sgd.epochs(split.tiles, first, records, settings.eta, np.random.default_rng(0))
     start = perf_counter()
     for _ in range(iterations):
         next(epochs)

@@ -20,7 +20,7 @@ def warm_up() -> None:
     with _lock:
         if ready.is_set():
             return
-        one_blas_thread()  # never left, so it holds for the whole server
+        one_blas_thread.__enter__()  # never left, so it holds for the whole server
         listeners, items = np.indices((4, 4)).reshape(2, -1).astype(str)
         data = from_ids(listeners, items, np.arange(16), "plays", About())
         for algorithm, lam in (("als", 1), ("als", 1e-6), ("bpmf", 1)):

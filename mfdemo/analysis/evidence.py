@@ -62,7 +62,7 @@ def top_lists(audience: Audience, listeners: Ints, orders: Sequence[str]) -> dic
         for order in orders:
             lists[order][first : first + block] = scores.top(order)
 
-    with one_blas_thread():
+    with one_blas_thread:
         audience.split.chance  # noqa: B018  # fit it once, before the threads ask for it
         for_each(list_block, range(0, len(listeners), block), work=len(listeners) * items * 10)
     return lists

@@ -93,11 +93,13 @@ def _visits(
     split: Split, settings: Settings, factors: Factors
 ) -> Iterator[tuple[Factors, dict[str, Any]]]:
     pairs, rng = split.tiles.pairs, Stream.SOLVER.rng(settings.seed)
-    keep = sgd.records(pairs, *training.penalties_of(pairs, settings), settings.eta)
+    records = sgd.records_for(pairs, *training.penalties_of(pairs, settings), settings.eta)
     for epoch in range(1, settings.iterations + 1):
         [[blocks]] = split.tiles.new_order(rng)  # a table this small is one tile
         for at in np.concatenate([np.arange(*block) for block in blocks]):
-            factors = sgd.visit(factors, pairs, [[np.array([[at, at + 1]])]], *keep, settings.eta)
+            factors = sgd.visit_all(
+                factors, pairs, [[np.array([[at, at + 1]])]], records, settings.eta
+            )
             pair = int(pairs.listeners[at]), int(pairs.items[at]), float(pairs.values[at])
             yield factors, {"pair": pair, "iteration": epoch}
 
@@ -140,10 +142,12 @@ def updates(move: Move, split: Split, settings: Settings) -> tuple[float, Update
     u, v = move.before.U[listener], move.before.V[item]
     error = value - float(u @ v)
     penalties = training.penalties_of(split.train, settings)
-    keep_u, keep_v = sgd.records(split.train, *penalties, settings.eta)
+    keep_u, keep_v = (
+        side["keep"] for side in sgd.records_for(split.train, *penalties, settings.eta)
+    )
     pull = settings.eta * error
     return (
         error,
-        Update(u, pull * v, (keep_u["keep"][listener] - 1) * u, move.after.U[listener]),
-        Update(v, pull * u, (keep_v["keep"][item] - 1) * v, move.after.V[item]),
+        Update(u, pull * v, (keep_u[listener] - 1) * u, move.after.U[listener]),
+        Update(v, pull * u, (keep_v[item] - 1) * v, move.after.V[item]),
     )

@@ -139,6 +139,6 @@ def sweep(
 
     # A run on each core wastes less than both cores on each run.
     data.split(chosen.split)
-    with one_blas_thread():
+    with one_blas_thread:
         found = for_each(point_for, grid, work=len(data) * chosen.k * chosen.iterations * len(grid))
     return pd.DataFrame(found, columns=columns)

@@ -8,6 +8,7 @@ Update:      freeze the items, and J becomes a separate ridge regression for eac
 
              where V_u stacks the vectors of the items that u played. Then freeze the
              listeners and do the same for each item. Each solve is exact, so J never rises.
+             With biases, the frozen side's come off r_u, and V_u gains a column of ones.
 """
 
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ def half_sweeps(
 
         items = solve_side(train.by_item, listeners, item_penalty, factors)
         factors = replace(factors, items=items)
+        # The listeners still answer the older items, which reasons and folding in need.
         yield Model((factors,), solved_against=frozen)
 
 

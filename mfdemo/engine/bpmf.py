@@ -39,7 +39,7 @@ def draws(train: Pairs, factors: Factors, rng: np.random.Generator) -> Iterator[
     room = DRAW_BYTES // (factors.listeners.nbytes + factors.items.nbytes)
     kept: dict[int, tuple[Factors, float]] = {}
     for number in count(1):
-        with one_blas_thread():
+        with one_blas_thread:
             prior = draw_prior(factors.U, spread, rng)
             listeners = draw_side(train.by_listener, factors.items, *prior, noise, rng)
             prior = draw_prior(factors.V, spread, rng)

@@ -71,7 +71,7 @@ def _solve_side(rows: Rows, Y: Floats, lam: float, confidence: Confidence) -> Fl
     """
     k = Y.shape[1]
     scales = np.sqrt(confidence(rows.values))
-    with one_blas_thread():
+    with one_blas_thread:
         shared = (Y.T @ Y).astype(np.float64) + lam * np.eye(k)
         W = np.linalg.inv(np.linalg.cholesky(shared)).T.astype(np.float32)
         penalties = np.ones(len(rows.counts))

@@ -126,8 +126,8 @@ def _models(
             if settings.half_sweeps or half % 2 == 0
         )
     if settings.method == "sgd":
-        keep = sgd.records(split.train, for_listeners, for_items, settings.eta)
-        later = sgd.epochs(split.tiles, factors, *keep, settings.eta, rng)
+        records = sgd.records_for(split.train, for_listeners, for_items, settings.eta)
+        later = sgd.epochs(split.tiles, factors, records, settings.eta, rng)
         return enumerate(chain([Model((factors,))], later))
     first = Model((factors,), noise=bpmf.spread_of(split.train))
     return enumerate(chain([first], bpmf.draws(split.train, factors, rng)))

@@ -38,3 +38,22 @@ def test_the_data_does_not_share_memory_with_the_frame():
     data = mfdemo.load(frame)
     frame.loc[0, "rating"] = 9.0
     assert data.values.tolist() == [3, 4]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", ["float64", "float32", "Float64", "Sparse[float64]", ">f8"])
+def test_the_blanks_of_a_wide_frame_are_no_answers_and_no_complaint(dtype):
+    rows = np.array([[5, np.nan, 1], [np.nan, 2, 4], [3, 4, np.nan]])
+    frame = pd.DataFrame(rows, ["ann", "bob", "cy"], ["Abba", "Blur", "Cher"]).astype(dtype)
+    data = mfdemo.load(frame)
+    assert data.values.tolist() == [5, 3, 2, 4, 1, 4] and not data.notes
+
+
+@pytest.mark.parametrize(
+    "items",
+    [pd.period_range("2020-01", periods=2, freq="M"), pd.interval_range(0, 2), [1j, 2j]],
+    ids=["periods", "intervals", "complex"],
+)
+def test_an_unusual_column_is_read_as_text(items):
+    data = mfdemo.load(pd.DataFrame({"listener": "ann", "item": items, "rating": [3, 4]}))
+    assert data.items.tolist() == [str(item) for item in items]

@@ -79,6 +79,15 @@ def test_nearly_parallel_vectors_on_both_sides_of_the_float32_limit(k, count, co
     np.testing.assert_allclose(vectors @ solved[:k], vectors @ expected, rtol=2e-5)
 
 
+def test_a_short_row_beside_a_long_one_gets_its_minimum_norm_solution():
+    vectors = np.random.default_rng(16945).normal(size=(9, 8)) * 0.1 + 2 * np.eye(8)[0]
+    partners = np.r_[0:7, 0:9].astype(np.int32)
+    rows = Rows(np.array([0, 7, 16]), partners, (partners % 5 + 1).astype(np.float32))
+    solved, _ = solve_rows(rows, rows.values, in_lanes(vectors), 8, np.zeros(2))
+    expected = ridge(vectors[:7].astype(np.float32), rows.values[:7], np.zeros(8))
+    np.testing.assert_allclose(solved[0, :8], expected, rtol=1e-5)
+
+
 @pytest.mark.parametrize("lam", [0, 1e-4, 0.1, 100])
 @pytest.mark.parametrize("options", [{}, {"biases": True}, {"penalty": "per_vector", "lam_v": 3.0}])
 def test_the_objective_never_rises(small, lam, options):

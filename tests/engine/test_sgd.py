@@ -51,9 +51,9 @@ def test_the_steps_add_up_to_the_finite_difference_gradient(survey, penalty):
     settings = DEFAULTS.but(algorithm="sgd", k=2, lam=0.4, eta=0.01, penalty=penalty)
     train = survey.split(settings.split).train
     start = training.first_factors(train, settings)
-    keep = sgd.records(train, *training.penalties_of(train, settings), settings.eta)
+    records = sgd.records_for(train, *training.penalties_of(train, settings), settings.eta)
     moved = [
-        sgd.visit(start, train, [[np.array([[at, at + 1]])]], *keep, settings.eta)
+        sgd.visit_all(start, train, [[np.array([[at, at + 1]])]], records, settings.eta)
         for at in range(len(train))
     ]
     step = sum(np.vstack([m.U - start.U, m.V - start.V]).astype(float) for m in moved)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import layouts as known
 from mfdemo.data.reading import limits
-from mfdemo.data.reading.grid import Coded, Grid
+from mfdemo.data.reading.grid import Coded, Grid, written
 from mfdemo.data.reading.header import Layout, shapes_of
 from mfdemo.data.reading.ledger import Extract, Ledger
 from mfdemo.data.reading.values import check_values, holds_numbers, read_numbers
@@ -25,7 +25,7 @@ def wide_table(grid: Grid, layout: Layout) -> Extract:
     if not width:
         raise DataError(f"{grid.file} has no column of numbers.")
     ledger = Ledger(grid, layout, width)
-    chunks = [grid.columns[column][layout.start :].cast(pa.string()) for column in layout.answers]
+    chunks = [written(grid.columns[column][layout.start :]) for column in layout.answers]
     stacked = pa.chunked_array(
         [c for chunk in chunks for c in getattr(chunk, "chunks", [chunk])], pa.string()
     )

@@ -72,7 +72,13 @@ def from_frame(frame: pd.DataFrame) -> Grid:
 def _column(cells: pd.Series) -> pa.Array:
     if cells.dtype in (np.int64, np.float64):
         return pa.array(cells.to_numpy())  # with no search for NaN, which later steps make anyway
-    return pa.array(cells.astype("str") if cells.dtype == object else cells, from_pandas=True)
+    if isinstance(cells.dtype, pd.SparseDtype):
+        return _column(cells.sparse.to_dense())
+    mixed = cells.dtype == object
+    unknown_to_arrow = cells.dtype.kind == "c" or not getattr(cells.dtype, "isnative", True)
+    if mixed or unknown_to_arrow or isinstance(cells.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        cells = cells.astype(object).astype("str")
+    return pa.array(cells, from_pandas=True)
 
 
 def _parquet(file: File) -> Grid:

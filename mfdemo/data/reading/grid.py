@@ -97,12 +97,17 @@ def _encode(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
     return encoded.indices.to_numpy().copy(), encoded.dictionary
 
 
+def written(cells: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
+    """Cells of any type as text. NaN is a blank."""
+    if pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
+    return cells.cast(pa.string())
+
+
 def _as_text(cells: pa.ChunkedArray | pa.Array) -> pa.Array:
     if pa.types.is_nested(cells.type):
         return pa.array([""] * len(cells))
-    if pa.types.is_floating(cells.type):
-        cells = pc.if_else(pc.is_nan(cells), None, cells)
-    texts = cells.cast(pa.string())
+    texts = written(cells)
     if texts.null_count:
         texts = pc.fill_null(texts, "")
     if pa.types.is_integer(cells.type):

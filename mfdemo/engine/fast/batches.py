@@ -65,11 +65,14 @@ class Batch(NamedTuple):
 
 
 @kernel
-def solve_batches(problem: Problem, order: Ints, part: int, parts: int, batch: Batch) -> None:
-    """Solve one part of the rows in `order`, which is longest first."""
+def solve_batches(
+    problem: Problem, order: Ints, long: int, part: int, parts: int, batch: Batch
+) -> None:
+    """Solve one part of the rows in `order`. It is longest first, and `long` have over k pairs."""
     k, notes, lanes = problem.k, batch.notes, batch.picks.shape[1]
-    for first in range(part * lanes, len(order), parts * lanes):
-        rows = order[first : first + lanes]
+    # The first batch is cut short, so that none has both primal and dual rows.
+    for first in range(part * lanes - (-long % lanes), len(order), parts * lanes):
+        rows = order[max(first, 0) : first + lanes]
         for lane in range(len(rows)):
             notes[_PENALTY, 0, lane] = problem.penalties[rows[lane]]
         _fetch_ahead(problem, order[first + parts * lanes : first + (parts + 1) * lanes])

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numba
@@ -90,9 +90,27 @@ def threads_for(work: float) -> int:
     return max(min(THREADS, int(work / _WORTH_A_THREAD)), 1)
 
 
+class _OneBlasThread:
+    """Keeps NumPy's own threads from competing with the pool, and from reordering sums.
+
+    The limit is on the whole process, so it stays until the last thread inside has left.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._inside = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limit = _libraries().limit(limits=1, user_api="blas")
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.restore_original_limits()
+
+
 _libraries = cache(ThreadpoolController)
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """Keep NumPy's own threads from competing with the pool, and from reordering sums."""
-    return cast(AbstractContextManager[Any], _libraries().limit(limits=1, user_api="blas"))
+one_blas_thread = _OneBlasThread()

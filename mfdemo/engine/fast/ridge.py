@@ -58,12 +58,15 @@ def _float32_is_enough(problem: Problem, counts: Ints) -> Flags:
 
 
 def _solve_all(problem: Problem, order: Ints, counts: Ints, dtype: type) -> None:
+    lengths = counts[order]
+    long = int(np.count_nonzero(lengths > problem.k))
+
     def solve_part(part: int, parts: int) -> None:
-        batch = Batch.room_for(problem.k, int(counts[order[0]]), dtype)
-        solve_batches(problem, order, part, parts, batch)
+        batch = Batch.room_for(problem.k, int(lengths[0]), dtype)
+        solve_batches(problem, order, long, part, parts, batch)
 
     if len(order):
-        share_out(solve_part, work=int(counts[order].sum()) * (problem.k + 8) ** 2 / 4)
+        share_out(solve_part, work=int(lengths.sum()) * (problem.k + 8) ** 2 / 4)
 
 
 def _minimum_norm(problem: Problem, row: int) -> tuple[Floats, float]:
