@@ -156,16 +156,39 @@ class Race:
                 break
         return found
 
-    def to_equal_error(self, what, ours, theirs, task):
+    def soonest(self, found, goal, measure):
+        """The two fastest settings that reach `goal`, each with its fewest iterations."""
+        passing = {}
+        for fit in found:
+            if fit[0] <= goal:
+                passing.setdefault(repr(fit[3]), fit)
+        fits = []
+        for fit in sorted(passing.values(), key=lambda f: f[1])[:2]:
+            too_few = max((n for n in LADDER if n < fit[2]), default=0)
+            while fit[2] - too_few > 1:
+                middle = (too_few + fit[2]) // 2
+                error, seconds = measure(fit[3], middle)
+                if error <= goal:
+                    fit = error, seconds, middle, fit[3]
+                else:
+                    too_few = middle
+            fits.append(fit)
+        return fits
+
+    def to_equal_error(self, what, ours, theirs, task, measure):
         """Race to within 0.5% of the best error that both reach. Lower errors are better."""
         best = max(min(f[0] for f in found) for found in (ours, theirs))
-        picks = [
-            min((f for f in found if f[0] <= best + 0.005 * abs(best)), key=lambda f: f[1])
-            for found in (ours, theirs)
-        ]
+        sides = [self.soonest(found, best + 0.005 * abs(best), measure) for found in (ours, theirs)]
+        fits = [*sides[0], *sides[1]]
         times = interleaved(
-            [(pick[3], partial(self.seconds, iterations=pick[2], task=task)) for pick in picks],
+            [(fit[3], partial(self.seconds, iterations=fit[2], task=task)) for fit in fits],
             self.rounds,
+        )
+        timed = list(zip(times, fits, strict=True))
+        cut = len(sides[0])
+        times, picks = zip(
+            *(min(side, key=lambda pair: pair[0]) for side in (timed[:cut], timed[cut:])),
+            strict=True,
         )
         reached = " / ".join(f"{abs(f[0]):.4f} by {f[3]} × {f[2]}" for f in picks)
         self.report(what, *times, picks[1][3], reached)
@@ -192,7 +215,7 @@ class Race:
                 found.setdefault(entry.library, []).extend(self.climb(tried, measure))
         ours = found.pop("mfdemo")
         for theirs in found.values():
-            self.to_equal_error("To accuracy", ours, theirs, "fit")
+            self.to_equal_error("To accuracy", ours, theirs, "fit", measure)
 
     def chance(self):
         def measure(entry, iterations):
@@ -219,6 +242,7 @@ class Race:
             ours,
             [f for peer in peers for f in self.climb(peer, measure)],
             "chance",
+            measure,
         )
 
     def sweeps(self):

@@ -16,7 +16,7 @@ from mfdemo.engine.pairs import Pairs
 Arrays = tuple[Floats, Floats, Floats, Floats, np.float32, bool, Plan]
 
 START_SIZE = 0.1  # the standard deviation of the random starting factors
-_BIASED_START_LENGTH = 0.2
+_LONGEST_BIASED_START = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,24 +153,27 @@ def start(train: Pairs, k: int, biased: bool, rng: np.random.Generator) -> Facto
 
     Without biases the first factor carries the mean: √mean on both sides. From plain random
     factors the holdout error would start so high that it could only fall, hiding overfitting.
-    With biases the factors only add detail, so they start smaller and leave less noise behind.
     """
-    spread = min(START_SIZE, _BIASED_START_LENGTH / k**0.5) if biased else START_SIZE
     root = np.sqrt(abs(train.mean))
+    counts = train.listener_counts, train.item_counts
     sides = []
-    for size, first in zip(train.shape, (root, np.copysign(root, train.mean)), strict=True):
-        side = _random_side(size, k, spread, rng)
-        if not biased:
+    for n, first in zip(counts, (root, np.copysign(root, train.mean)), strict=True):
+        if biased:
+            # A row with few pairs is slow to shed the noise that it starts with, so it gets less.
+            lengths = _LONGEST_BIASED_START * n / (n + 2 * len(train) / len(n))
+            side = _random_side(len(n), k, lengths[:, None] / np.sqrt(k), rng)
+        else:
+            side = _random_side(len(n), k, START_SIZE, rng)
             side.lanes[:, 0] += first
         sides.append(side)
     return Factors(sides[0], sides[1], k, train.mean if biased else 0.0, biased)
 
 
-def _random_side(size: int, k: int, spread: float, rng: np.random.Generator) -> Side:
+def _random_side(size: int, k: int, spread: float | Floats, rng: np.random.Generator) -> Side:
     """Uniform random factors with this standard deviation. Sixteen random bits each are plenty."""
     coarse = rng.bit_generator.random_raw(-(-size * k // 4)).view(np.int16)[: size * k]
     side = Side(aligned(size, padded(k)), np.zeros(size, np.float32))
-    scale = np.float32(spread * np.sqrt(3) / 2**15)
+    scale = np.asarray(spread * np.sqrt(3) / 2**15, np.float32)
     np.multiply(coarse.reshape(size, k), scale, out=side.lanes[:, :k])
     return side
 
