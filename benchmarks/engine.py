@@ -85,7 +85,7 @@ class Race:
         self.name, self.run, self.common = name, run, {"path": path, "k": k}
         self.large = len(run.data) > 1_000_000
         self.rounds, self.extra = (3, 4) if self.large else (7, 20)
-        self.lams = (0.04, 0.08) if self.large else (0.1, 0.2)
+        self.lams = (0.03, 0.04, 0.06, 0.08) if self.large else (0.07, 0.1, 0.14, 0.2)
 
     def report(self, what, ours, theirs, peer, reached=""):
         print(
@@ -115,7 +115,7 @@ class Race:
         return choices[np.argmin(times)]
 
     def iterations(self):
-        lam = {"lam": self.lams[0]}
+        lam = {"lam": self.lams[1]}
         stepping = {**lam, "eta": 0.02, "biases": False}
         entries = [
             Entry("mfdemo", {"algorithm": "als", **lam}),
