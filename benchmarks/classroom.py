@@ -15,6 +15,7 @@ from time import monotonic, sleep
 import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
+from streamlit.components.v2.bidi_component.main import _make_trigger_id
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
@@ -25,12 +26,16 @@ from mfdemo.engine.settings import SPECS
 from tests.server import launch, serving
 
 
+def data_of(component):
+    return json.loads(component.json or component.mixed.json)
+
+
 class Visitor:
     """Speaks Streamlit's protocol as the page does, including asking for more of a long job."""
 
     def __init__(self, socket, query, page=""):
         self.socket, self.query, self.page = socket, query, page
-        self.widgets, self.run, self.unfinished = {}, None, False
+        self.widgets, self.run, self.pulse = {}, None, None
 
     async def rerun(self, change=None):
         """Run the script once. Returns the seconds until a new curve arrived, if one did."""
@@ -42,8 +47,14 @@ class Visitor:
             (state.double_array_value if name == "k" else state.string_array_value).data.append(
                 value
             )
+        elif self.pulse:
+            message.rerun_script.fragment_id, component = self.pulse
+            message.rerun_script.widget_states.widgets.add(
+                id=_make_trigger_id(component.id, "events"),
+                json_trigger_value=json.dumps([{"event": "more", "value": data_of(component)}]),
+            )
         await self.socket.send(message.SerializeToString())
-        self.unfinished = False
+        self.pulse = None
         while True:
             reply = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 60))
             element = reply.delta.new_element
@@ -53,16 +64,19 @@ class Visitor:
             if element.HasField("slider"):
                 self.widgets[element.slider.id.split("-")[-1]] = element.slider.id
             component = element.bidi_component
-            self.unfinished |= component.component_name == "mfdemo_pulse"
+            if component.component_name == "mfdemo_pulse":
+                self.pulse = reply.delta.fragment_id, component
             if component.component_name == "mfdemo_player":
-                run = json.loads(component.json or component.mixed.json)["run"]
+                run = data_of(component)["run"]
                 if run != self.run:
                     self.run, waited = run, monotonic() - start
-            if reply.WhichOneof("type") == "script_finished":
+            finished = reply.WhichOneof("type") == "script_finished"
+            if finished and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                assert reply.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
                 return waited
 
     async def finish(self, deadline):
-        while self.unfinished and monotonic() < deadline:
+        while self.pulse and monotonic() < deadline:
             await asyncio.sleep(0.01)
             await self.rerun()
 
@@ -101,7 +115,7 @@ async def heat_maps(address, start, end):
         async with socket_to(address) as socket:
             visitor = Visitor(socket, f"view=map&data=lastfm&iterations=200&seed={seed}", "tune")
             await visitor.rerun()
-            assert visitor.unfinished
+            assert visitor.pulse
             await visitor.finish(end)
 
 

@@ -157,23 +157,23 @@ class Race:
         return found
 
     def soonest(self, found, goal, measure):
-        """The two fastest settings that reach `goal`, each with its fewest iterations."""
-        passing = {}
+        """The two fastest fits that reach `goal`. Error can dip between rungs, so look there too."""
+        near = {}
         for fit in found:
-            if fit[0] <= goal:
-                passing.setdefault(repr(fit[3]), fit)
+            if fit[0] <= goal + 0.005 * abs(goal):
+                near.setdefault(repr(fit[3]), []).append(fit)
         fits = []
-        for fit in sorted(passing.values(), key=lambda f: f[1])[:2]:
-            too_few = max((n for n in LADDER if n < fit[2]), default=0)
-            while fit[2] - too_few > 1:
-                middle = (too_few + fit[2]) // 2
-                error, seconds = measure(fit[3], middle)
+        for rungs in sorted(near.values(), key=lambda rungs: rungs[0][1]):
+            entry, known = rungs[0][3], {fit[2]: fit[:2] for fit in rungs}
+            first = max((n for n in LADDER if n < min(known)), default=0) + 1
+            last = min((n for n in LADDER if n > max(known)), default=LADDER[-1])
+            for iterations in range(first, last + 1):
+                error, seconds = known.get(iterations) or measure(entry, iterations)
                 if error <= goal:
-                    fit = error, seconds, middle, fit[3]
-                else:
-                    too_few = middle
-            fits.append(fit)
-        return fits
+                    fits.append((error, seconds, iterations, entry))
+                if error <= goal or any(seconds > 1.5 * fit[1] for fit in fits):
+                    break
+        return sorted(fits, key=lambda fit: fit[1])[:2]
 
     def to_equal_error(self, what, ours, theirs, task, measure):
         """Race to within 0.5% of the best error that both reach. Lower errors are better."""
