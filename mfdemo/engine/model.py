@@ -16,7 +16,7 @@ from mfdemo.engine.pairs import Pairs
 Arrays = tuple[Floats, Floats, Floats, Floats, np.float32, bool, Plan]
 
 START_SIZE = 0.1  # the standard deviation of the random starting factors
-_LONGEST_BIASED_START = 0.35
+_LONGEST_BIASED_START = 0.25
 
 
 @dataclass(frozen=True, eq=False)
