@@ -157,7 +157,7 @@ class Race:
         return found
 
     def soonest(self, found, goal, measure):
-        """The two fastest fits that reach `goal`. Error can dip between rungs, so look there too."""
+        """The two fastest fits that reach `goal`, which may lie between the rungs."""
         near = {}
         for fit in found:
             if fit[0] <= goal + 0.005 * abs(goal):

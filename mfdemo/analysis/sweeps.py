@@ -17,6 +17,7 @@ Point = dict[str, Any]
 
 SAMPLED_LISTENERS = 3000  # for the list quality at each point
 
+_LARGE = 500_000  # pairs
 _LAMBDAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
 _VECTOR_LAMBDAS = (
     0.001,
@@ -137,8 +138,9 @@ def sweep(
         *_, point = points(data, chosen, [changes], cv, every=max(chosen.iterations, 1))
         return point
 
-    # A run on each core wastes less than both cores on each run.
+    # Small runs go one to a core. Large ones share the cores well, and would crowd the cache.
+    work = len(data) * chosen.k * chosen.iterations * len(grid) if len(data) < _LARGE else 0
     data.split(chosen.split)
     with one_blas_thread:
-        found = for_each(point_for, grid, work=len(data) * chosen.k * chosen.iterations * len(grid))
+        found = for_each(point_for, grid, work)
     return pd.DataFrame(found, columns=columns)
