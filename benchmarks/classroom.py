@@ -54,7 +54,6 @@ class Visitor:
                 json_trigger_value=json.dumps([{"event": "more", "value": data_of(component)}]),
             )
         await self.socket.send(message.SerializeToString())
-        self.pulse = None
         while True:
             reply = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 60))
             element = reply.delta.new_element
@@ -70,9 +69,10 @@ class Visitor:
                 run = data_of(component)["run"]
                 if run != self.run:
                     self.run, waited = run, monotonic() - start
+            if reply.HasField("new_session"):  # each run of the script, or of the pulse alone
+                self.pulse = None
             finished = reply.WhichOneof("type") == "script_finished"
-            if finished and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                assert reply.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
+            if finished and reply.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
                 return waited
 
     async def finish(self, deadline):

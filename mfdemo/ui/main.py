@@ -31,7 +31,9 @@ def main() -> None:
     st.logo(asset("logo.svg"), size="large")
     st.html(f"<style>{asset('parts.css')}{asset('page.css')}</style>")
     if not warm_up.ready.is_set():
-        with st.spinner("Compiling the engine. This takes about 15 seconds, on the first start only."):
+        with st.spinner(
+            "Compiling the engine. This takes about 15 seconds, on the first start only."
+        ):
             warm_up.warm_up()
 
     visit = current_visit()
