@@ -49,6 +49,7 @@ class Visitor:
             )
         elif self.pulse:
             message.rerun_script.fragment_id, component = self.pulse
+            message.rerun_script.widget_states.widgets.add(id=component.id, json_value="{}")
             message.rerun_script.widget_states.widgets.add(
                 id=_make_trigger_id(component.id, "events"),
                 json_trigger_value=json.dumps([{"event": "more", "value": data_of(component)}]),
