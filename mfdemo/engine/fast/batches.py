@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdemo.engine.arrays import Flags, Floats, Ints
+from mfdemo.engine.fast import gram
 from mfdemo.engine.fast.cores import inlined, kernel, span, unsigned
 from mfdemo.engine.fast.lanes import (
     aligned,
+    constant,
     gather_across,
     lanes_of,
     load,
@@ -22,10 +24,10 @@ from mfdemo.engine.fast.lanes import (
     square_root,
     store,
 )
-from mfdemo.engine.fast.linear import SPARE, add_gram, add_scaled, cholesky_solve, constant
+from mfdemo.engine.fast.linear import SPARE, add_scaled, cholesky_solve, row_products, squared_norm
 
-_CHUNK = 32  # pairs gathered at a time for a primal system
-_SCALE, _TARGET, _ANSWER, _PENALTY, _BIAS, _MARGIN = range(6)
+_FIRST_PAIRS = 32  # of each row, fetched a batch ahead
+_SCALE, _TARGET, _ANSWER, _PENALTY, _BIAS, _NORM, _MARGIN = range(7)
 
 
 class Problem(NamedTuple):
@@ -42,6 +44,7 @@ class Problem(NamedTuple):
     solutions: Floats
     biases: Floats
     singular: Flags
+    norms: Floats  # the Frobenius norm of each row's system; leave it empty to save the time
 
 
 class Batch(NamedTuple):
@@ -49,19 +52,30 @@ class Batch(NamedTuple):
 
     picks: Ints  # the partner of each pair
     notes: Floats  # a row for each of _SCALE to _MARGIN
-    primal: Floats  # Xᵀ, then a row for the bias, then y
     dual: Floats  # X, then a column for the bias
     A: Floats  # the system, then its right-hand side
     inverses: Floats
+    # `gram` takes one row at a time, so the lane comes first in its sums.
+    sums: Floats
+    chunk: Floats
+    places: Ints
+    counting: Ints  # 0, 1, 2, ...
 
     @classmethod
-    def room_for(cls, k: int, longest: int, dtype: type) -> "Batch":
+    def room_for(cls, problem: Problem, longest: int, dtype: type) -> "Batch":
+        k, lanes = problem.k, lanes_of(dtype)
         # Odd lengths keep rows from competing for the same place in the cache.
         width, size = padded(k) + SPARE + 1, min(longest, k + 1) + SPARE | 1
-        depth, lanes = max(_CHUNK, width), lanes_of(dtype)
-        shapes = (_MARGIN + 1, depth), (width, _CHUNK + 1), (size, width), (size, size), (1, size)
-        arrays = (aligned(*shape, lanes, dtype=dtype) for shape in shapes)
-        return cls(np.zeros((depth, lanes), np.int32), *arrays)
+        places = gram.places(k, problem.bias_penalty > 0, lanes, k + 1 + SPARE | 1)
+        shapes = (_MARGIN + 1, width), (size, width), (size, size), (1, size)
+        shapes += ((lanes, len(places) | 1),)
+        return cls(
+            np.zeros((width, lanes), np.int32),
+            *(aligned(*shape, lanes, dtype=dtype) for shape in shapes),
+            aligned(gram.CHUNK, padded(k), dtype=dtype, zeroed=False),
+            places,
+            np.arange(lanes, dtype=np.int32),
+        )
 
 
 @kernel
@@ -79,9 +93,11 @@ def solve_batches(
         longest = problem.starts[rows[0] + 1] - problem.starts[rows[0]]
         size = k + (problem.bias_penalty > 0) if longest > k else longest
         if longest > k:
-            _primal_system(problem, rows, longest, size, batch)
+            _primal_system(problem, rows, size, batch)
         else:
             _dual_system(problem, rows, size, batch)
+        if len(problem.norms):
+            store(notes, _NORM, 0, square_root(squared_norm(batch.A, size)))
         store(notes, _MARGIN, 0, cholesky_solve(batch.A, size, batch.inverses))
         _answers(problem, longest > k, size, batch)
         for lane in range(len(rows)):
@@ -91,6 +107,8 @@ def solve_batches(
             # Neighbouring rows belong to other cores, so write here only where there is a need.
             if problem.bias_penalty > 0:
                 problem.biases[row] = notes[_ANSWER, k, lane]
+            if len(problem.norms):
+                problem.norms[row] = notes[_NORM, 0, lane]
             if not notes[_MARGIN, 0, lane] > 0:
                 problem.singular[row] = True
 
@@ -99,21 +117,21 @@ def solve_batches(
 def _fetch_ahead(problem: Problem, rows: Ints) -> None:
     """Rows of one length lie all over memory, so ask for the next batch's early."""
     for row in rows:
-        for pair in range(problem.starts[row], problem.starts[row] + _CHUNK + 1, 16):
+        for pair in range(problem.starts[row], problem.starts[row] + _FIRST_PAIRS + 1, 16):
             prefetch(problem.partners, pair)
             prefetch(problem.targets, pair)
 
 
 @inlined
-def _note_pairs(problem: Problem, rows: Ints, first: int, depth: int, batch: Batch) -> None:
-    """Each row's pairs from its `first` on. Past its end the scale is 0, which adds nothing."""
+def _note_pairs(problem: Problem, rows: Ints, depth: int, batch: Batch) -> None:
+    """Each row's pairs. Past its end the scale is 0, which adds nothing."""
     picks, notes = batch.picks, batch.notes
     for p in range(depth):
         store(notes, _SCALE, p, constant(notes, 0))
         store(notes, _TARGET, p, constant(notes, 0))
     for lane in range(len(rows)):
-        start, end = problem.starts[rows[lane]] + first, problem.starts[rows[lane] + 1]
-        for p in range(min(depth, end - start)):
+        start, end = problem.starts[rows[lane]], problem.starts[rows[lane] + 1]
+        for p in range(end - start):
             pair = np.uint64(start + p)
             picks[p, lane] = problem.partners[pair]
             notes[_SCALE, p, lane] = problem.scales[pair] if len(problem.scales) else np.float32(1)
@@ -121,23 +139,31 @@ def _note_pairs(problem: Problem, rows: Ints, first: int, depth: int, batch: Bat
 
 
 @inlined
-def _primal_system(problem: Problem, rows: Ints, longest: int, size: int, batch: Batch) -> None:
+def _primal_system(problem: Problem, rows: Ints, size: int, batch: Batch) -> None:
     """XᵀX + λI, then Xᵀy. A bias is one more column of X, all ones."""
-    k, M, A, notes = problem.k, batch.primal, batch.A, batch.notes
-    step = M.shape[1]
-    for first in range(0, longest, _CHUNK):
-        depth = min(_CHUNK, longest - first)
-        _note_pairs(problem, rows, first, depth, batch)
-        for p in range(depth):
-            scales = load(notes, _SCALE, p)
-            for j in range(0, k, M.shape[2]):
-                gather_across(problem.vectors, j, batch.picks[p], scales, M, j * step + p, step)
-            store(M, k, p, scales)
-            store(M, size, p, load(notes, _TARGET, p))
-        add_gram(M, size + 1, size, depth, A, first == 0)
+    k, A, notes = problem.k, batch.A, batch.notes
+    for lane in range(len(rows)):
+        start, end = problem.starts[rows[lane]], problem.starts[rows[lane] + 1]
+        following = problem.starts[rows[min(lane + 1, len(rows) - 1)]]
+        gram.add_up(
+            problem.vectors, k, problem.partners, problem.scales, problem.targets,
+            start, end, following, batch.chunk, batch.sums, lane,
+        )  # fmt: skip
+        if size > k:
+            A[k, k, lane], A[size, k, lane] = end - start, _sum(problem.targets, start, end)
+    for line in range(len(batch.places)):
+        gather_across(batch.sums, line, batch.counting, constant(A, 1), A, 0, batch.places[line])
     for j in range(size):
         penalty = load(notes, _PENALTY, 0) if j < k else constant(A, problem.bias_penalty)
         store(A, j, j, load(A, j, j) + penalty)
+
+
+@inlined
+def _sum(values: Floats, start: int, end: int) -> float:
+    total = 0.0
+    for at in span(start, end):
+        total += values[at]
+    return total
 
 
 @inlined
@@ -147,13 +173,14 @@ def _dual_system(problem: Problem, rows: Ints, size: int, batch: Batch) -> None:
     # A bias acts here like one more feature, the same for every pair.
     weight = 1 / problem.bias_penalty if problem.bias_penalty > 0 else 0.0
     store(notes, _BIAS, 0, square_root(load(notes, _PENALTY, 0) * constant(A, weight)))
-    _note_pairs(problem, rows, 0, size, batch)
+    _note_pairs(problem, rows, size, batch)
     for p in range(size):
         scales = load(notes, _SCALE, p)
         for j in range(0, k, M.shape[2]):
-            gather_across(problem.vectors, j, batch.picks[p], scales, M, p * M.shape[1] + j, 1)
+            at = p * M.shape[1] + j
+            gather_across(problem.vectors, j, batch.picks[p], scales, M, at, batch.counting)
         store(M, p, k, scales * load(notes, _BIAS, 0))
-    add_gram(M, size, size, k + 1, A, True)
+    row_products(M, size, k + (weight > 0), A)
     for p in range(size):
         store(A, p, p, load(A, p, p) + load(notes, _PENALTY, 0))
         store(A, size, p, load(notes, _TARGET, p))

@@ -60,7 +60,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(number, lanes.count))
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, count: int) -> Any:
+def address(context: Any, builder: Any, signature: Any, args: Any, count: int) -> Any:
     """A pointer to `count` numbers from array[row, column] on, which may be a line of its own."""
     array_type, *index_types = signature.args[:3]
     array = context.make_array(array_type)(context, builder, args[0])
@@ -75,9 +75,14 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, count: int) 
     return builder.bitcast(pointer, vector.as_pointer())
 
 
-def _shuffle(builder: Any, vector: Any, picks: list[int], second: Any = None) -> Any:
+def shuffled(builder: Any, vector: Any, picks: list[int], second: Any = None) -> Any:
     mask = ir.Constant(ir.VectorType(_I32, len(picks)), picks)
     return builder.shuffle_vector(vector, second or vector, mask)
+
+
+def _spread(builder: Any, number: Any, count: int) -> Any:
+    empty = ir.Constant(ir.VectorType(number.type, count), ir.Undefined)
+    return shuffled(builder, builder.insert_element(empty, number, _I32(0)), [0] * count)
 
 
 def _llvm_call(name: str) -> Callable[..., Any]:
@@ -95,7 +100,7 @@ def _llvm_call(name: str) -> Callable[..., Any]:
 
 def _read(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     lanes = signature.return_type
-    numbers = builder.load(_address(context, builder, signature, args, lanes.count), align=4)
+    numbers = builder.load(address(context, builder, signature, args, lanes.count), align=4)
     return builder.fpext(numbers, context.get_value_type(lanes))
 
 
@@ -112,12 +117,18 @@ def load_double(_: Any, array: Any, row: Any, column: Any) -> Any:
 
 
 @intrinsic
+def load_like(_: Any, array: Any, row: Any, column: Any, like: Any) -> Any:
+    """A line from array[row, column] on, widened to the precision of `like`."""
+    return like(array, row, column, like), _read
+
+
+@intrinsic
 def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
     """Write the lanes from array[row, column] on, rounded to the array's type."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, signature, args, lanes.count)
-        builder.store(builder.fptrunc(args[3], address.type.pointee), address, align=4)
+        at = address(context, builder, signature, args, lanes.count)
+        builder.store(builder.fptrunc(args[3], at.type.pointee), at, align=4)
 
     return types.void(array, row, column, lanes), emit
 
@@ -127,22 +138,22 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
     """A hint that array.flat[position] will soon be read. Past the end, it does nothing."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
-        address = builder.bitcast(address, cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        at = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        at = builder.bitcast(at, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [at.type, _I32, _I32, _I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
+        builder.call(function, [at, _I32(0), _I32(3), _I32(1)])
 
     return types.void(array, types.intp), emit
 
 
 @intrinsic
 def gather_across(
-    _: Any, vectors: Any, column: Any, picks: Any, scales: Any, M: Any, at: Any, step: Any
+    _: Any, vectors: Any, column: Any, picks: Any, scales: Any, M: Any, at: Any, places: Any
 ) -> Any:
     """Give each lane a piece of another vector: a square of numbers, transposed.
 
-    Counting M's lines from the first, line at + j·step = scales · vectors[picks, column + j].
+    Counting M's lines from the first, line at + places[j] = scales · vectors[picks, column + j].
     """
     n = scales.count
 
@@ -157,7 +168,7 @@ def gather_across(
         # Interleaving the upper rows with the lower ones, log₂(n) times, transposes them.
         for _ in range(n.bit_length() - 1):
             square = [
-                _shuffle(builder, upper, [half + j // 2 + j % 2 * n for j in range(n)], lower)
+                shuffled(builder, upper, [half + j // 2 + j % 2 * n for j in range(n)], lower)
                 for upper, lower in zip(square[: n // 2], square[n // 2 :], strict=True)
                 for half in (0, n // 2)
             ]
@@ -165,11 +176,12 @@ def gather_across(
             context.make_array(M)(context, builder, args[4]).data, line.as_pointer()
         )
         target = builder.gep(target, [args[5]])
-        for row in square:
-            builder.store(builder.fmul(row, args[3]), target, align=4)
-            target = builder.gep(target, [args[6]])
+        where = context.make_array(places)(context, builder, args[6]).data
+        for j, row in enumerate(square):
+            place = builder.load(builder.gep(where, [_I32(j)]))
+            builder.store(builder.fmul(row, args[3]), builder.gep(target, [place]), align=4)
 
-    return types.void(vectors, column, picks, scales, M, types.intp, types.intp), emit
+    return types.void(vectors, column, picks, scales, M, types.intp, places), emit
 
 
 @intrinsic
@@ -177,11 +189,18 @@ def spread(_: Any, number: Any) -> Any:
     """One number in every lane."""
     lanes = Lanes(number)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
-        return _shuffle(builder, builder.insert_element(empty, args[0], _I32(0)), [0] * lanes.count)
+    return lanes(number), lambda context, builder, _, args: _spread(builder, args[0], lanes.count)
 
-    return lanes(number), emit
+
+@intrinsic
+def constant(_: Any, array: Any, number: Any) -> Any:
+    """One number in every lane, at the precision of the array."""
+    lanes = Lanes(array.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _spread(builder, context.cast(builder, args[1], number, array.dtype), lanes.count)
+
+    return lanes(array, number), emit
 
 
 @intrinsic
@@ -191,7 +210,7 @@ def total(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         sums = args[0]
         while (half := sums.type.count // 2) > 0:
-            low, high = (_shuffle(builder, sums, list(range(n, n + half))) for n in (0, half))
+            low, high = (shuffled(builder, sums, list(range(n, n + half))) for n in (0, half))
             sums = builder.fadd(low, high)
         return builder.extract_element(sums, _I32(0))
 

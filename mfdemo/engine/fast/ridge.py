@@ -35,26 +35,39 @@ def solve_rows(
     """
     n, vectors = len(penalties), vectors.view()
     vectors.flags.writeable = False  # or Numba would compile the solver once for each kind
+    certain, likely = _float32_prospects(rows.counts, vectors, scales, penalties)
+    norms = np.zeros(0 if np.array_equal(certain, likely) else n, np.float32)
     problem = Problem(
         rows.starts, rows.partners, targets, scales, vectors, k, penalties, float(bias_penalty),
-        aligned(n, padded(k)), np.zeros(n, np.float32), np.zeros(n, np.bool_),
+        aligned(n, padded(k)), np.zeros(n, np.float32), np.zeros(n, np.bool_), norms,
     )  # fmt: skip
     order = rows.longest_first
-    easy = _float32_is_enough(problem, rows.counts)[order]
-    _solve_all(problem, order[easy], rows.counts, np.float32)
-    _solve_all(problem, order[~easy], rows.counts, np.float64)
+    _solve_all(problem, order[likely[order]], rows.counts, np.float32)
+    if len(norms):
+        # The Frobenius norm of the finished system gives a much closer bound.
+        certain |= likely & (norms < _FLOAT32_CONDITION * penalties)
+    if not certain.all():
+        problem.singular[~certain] = False
+        _solve_all(problem, order[~certain[order]], rows.counts, np.float64)
     for row in problem.singular.nonzero()[0].tolist():
         problem.solutions[row, :k], problem.biases[row] = _minimum_norm(problem, row)
     return problem.solutions, problem.biases
 
 
-def _float32_is_enough(problem: Problem, counts: Ints) -> Flags:
-    """The condition number of XᵀX + λI is at most 1 + ‖X‖² / λ."""
-    squares = np.einsum("ij,ij->i", problem.vectors, problem.vectors).astype(np.float64)
-    size: Floats = np.minimum(counts * squares.max(), squares.sum())
-    if len(problem.scales):
-        size *= float(problem.scales.max()) ** 2
-    return (size < _FLOAT32_CONDITION * problem.penalties) & (counts <= _FLOAT32_PAIRS)
+def _float32_prospects(
+    counts: Ints, vectors: Floats, scales: Floats, penalties: Floats
+) -> tuple[Flags, Flags]:
+    """Where float32 is sure to be enough, and where it is at least worth a try.
+
+    The condition number of XᵀX + λI is at most 1 + ‖X‖² / λ, and usually under half of that.
+    """
+    squares = np.einsum("ij,ij->i", vectors, vectors)
+    total, limit = squares.sum(dtype=np.float64), _FLOAT32_CONDITION * penalties
+    if len(scales):
+        limit /= float(scales.max()) ** 2
+    limit[counts > _FLOAT32_PAIRS] = 0
+    certain = np.minimum(counts * float(squares.max()), total) < limit
+    return certain, certain | (counts * (total / len(vectors) / 2) < limit)
 
 
 def _solve_all(problem: Problem, order: Ints, counts: Ints, dtype: type) -> None:
@@ -62,7 +75,7 @@ def _solve_all(problem: Problem, order: Ints, counts: Ints, dtype: type) -> None
     long = int(np.count_nonzero(lengths > problem.k))
 
     def solve_part(part: int, parts: int) -> None:
-        batch = Batch.room_for(problem.k, int(lengths[0]), dtype)
+        batch = Batch.room_for(problem, int(lengths[0]), dtype)
         solve_batches(problem, order, long, part, parts, batch)
 
     if len(order):
