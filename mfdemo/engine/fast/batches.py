@@ -120,6 +120,8 @@ def _fetch_ahead(problem: Problem, rows: Ints) -> None:
         for pair in range(problem.starts[row], problem.starts[row] + _FIRST_PAIRS + 1, 16):
             prefetch(problem.partners, pair)
             prefetch(problem.targets, pair)
+        for j in range(0, problem.k, 16):
+            prefetch(problem.solutions, row * problem.solutions.shape[1] + j)
 
 
 @inlined

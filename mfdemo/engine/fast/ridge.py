@@ -39,7 +39,7 @@ def solve_rows(
     norms = np.zeros(0 if np.array_equal(certain, likely) else n, np.float32)
     problem = Problem(
         rows.starts, rows.partners, targets, scales, vectors, k, penalties, float(bias_penalty),
-        aligned(n, padded(k)), np.zeros(n, np.float32), np.zeros(n, np.bool_), norms,
+        aligned(n, padded(k), zeroed=k < padded(k)), np.zeros(n, np.float32), np.zeros(n, np.bool_), norms,
     )  # fmt: skip
     order = rows.longest_first
     _solve_all(problem, order[likely[order]], rows.counts, np.float32)
