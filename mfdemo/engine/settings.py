@@ -49,8 +49,10 @@ def setting(default: Any, label: str, help: str, *limits: float, **more: Any) ->
 
 
 def check_fields(settings: Any) -> None:
-    for name, spec in specs_of(settings).items():
-        object.__setattr__(settings, name, spec.check(name, getattr(settings, name)))
+    for entry in fields(settings):
+        if (value := getattr(settings, entry.name)) is not entry.default:
+            checked = entry.metadata["spec"].check(entry.name, value)
+            object.__setattr__(settings, entry.name, checked)
 
 
 def specs_of(settings: Any) -> dict[str, Spec]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mfdemo.engine import als, bpmf, sgd
+from mfdemo.engine.fast.cores import alongside
 from mfdemo.engine.model import Factors, Model, start
 from mfdemo.engine.objective import (
     Penalty,
@@ -74,22 +75,21 @@ def steps(split: Split, settings: Settings, every: int = 1) -> Iterator[Step]:
     size = max(float(train.values.max()), -float(train.values.min()), 1.0)
     best_error, best_iteration = math.inf, 0.0
 
-    for iteration, model in _models(split, settings, *penalties):
-        if (
-            every > 1
-            and iteration % every
-            and iteration < settings.iterations
-            and not settings.patience
-        ):
-            continue
-        fit, penalty = train_error(model), 0.0
-        if not sampled:
-            factors = model.factors
-            penalty = penalties[0].of(factors.listeners) + penalties[1].of(factors.items)
+    def scores(model: Model) -> tuple[float, float, float]:
+        sides = zip(penalties, (model.factors.listeners, model.factors.items), strict=True)
+        penalty = 0.0 if sampled else sum(penalty.of(side) for penalty, side in sides)
+        return train_error(model), penalty, holdout_error(model)
+
+    wanted = _wanted(_models(split, settings, *penalties), settings, every)
+    # SGD leaves a core free to score one model while it makes the next.
+    spare_work = 80 * len(train) * (settings.method == "sgd")
+    for (iteration, model), (fit, penalty, misses) in alongside(
+        lambda step: scores(step[1]), wanted, spare_work
+    ):
         train_rmse = root_mean(fit, len(train))
         if not (train_rmse < _BLOW_UP * size and math.isfinite(penalty)):
             raise Diverged(_advice(iteration, settings))
-        holdout_rmse = root_mean(holdout_error(model), len(holdout))
+        holdout_rmse = root_mean(misses, len(holdout))
         seconds += perf_counter() - clock
         yield Step(iteration, train_rmse, holdout_rmse, fit, penalty, seconds, model)
         clock = perf_counter()
@@ -97,7 +97,7 @@ def steps(split: Split, settings: Settings, every: int = 1) -> Iterator[Step]:
         if holdout_rmse < best_error:
             best_error, best_iteration = holdout_rmse, iteration
         waited = iteration - best_iteration if len(holdout) else 0
-        if iteration >= settings.iterations or waited >= (settings.patience or math.inf):
+        if waited >= (settings.patience or math.inf):
             return
 
 
@@ -131,6 +131,18 @@ def _models(
         return enumerate(chain([Model((factors,))], later))
     first = Model((factors,), noise=bpmf.spread_of(split.train))
     return enumerate(chain([first], bpmf.draws(split.train, factors, rng)))
+
+
+def _wanted(
+    models: Iterator[tuple[float, Model]], settings: Settings, every: int
+) -> Iterator[tuple[float, Model]]:
+    """The models to score, up to the last iteration."""
+    for iteration, model in models:
+        last = iteration >= settings.iterations
+        if last or every == 1 or settings.patience or iteration % every == 0:
+            yield iteration, model
+        if last:
+            return
 
 
 def _scorer(pairs: Pairs, sampled: bool) -> Callable[[Model], float]:

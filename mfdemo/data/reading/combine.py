@@ -21,6 +21,7 @@ from mfdemo.data.reading.header import Layout
 from mfdemo.data.reading.ledger import Extract
 from mfdemo.engine.arrays import Ints
 
+_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _ROLES = ("listener", "item", "value")
 _OPTIONS: dict[str, Sequence[Any]] = {
     "form": tuple(FORMS),
@@ -210,4 +211,4 @@ def _unite(columns: list[Coded]) -> tuple[Ints, pd.Index]:
         numbers = np.concatenate(
             [pc.index_in(column.labels, labels).to_numpy()[column.codes] for column in columns]
         )
-    return numbers, pd.Index(labels, dtype=pd.StringDtype(na_value=np.nan))
+    return numbers, pd.Index(pd.arrays.ArrowStringArray(labels, dtype=_TEXT), copy=False)

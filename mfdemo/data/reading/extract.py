@@ -29,13 +29,8 @@ def long_table(grid: Grid, layout: Layout) -> Extract:
     else:
         listeners = coded[layout.listener]
 
-    if layout.header and len(coded) > 1:
-        repeats = [cells.rows_of(layout.columns[column]) for column, cells in coded.items()]
-        ledger.drop(np.logical_and.reduce(repeats), "repeats the header")
-    ledger.drop(_all_blank(grid, layout, items))
-    ledger.drop_odd_rows()
-    ledger.drop(listeners.rows_of(""), "has no listener", broken=True)
-    ledger.drop(items.rows_of(""), "has no item", broken=layout.form != "history")
+    if not all(_only_integers(grid.columns[column]) for column in coded):
+        _drop_unnamed(ledger, coded, listeners, items)
 
     values: Floats
     if layout.value is None:
@@ -74,6 +69,22 @@ def _code_columns(grid: Grid, columns: list[int], start: int) -> dict[int, Coded
     effort = sum(8 if holds_numbers(grid.columns[column]) else 25 for column in columns)
     coded = for_each(lambda column: grid.coded(column, start), columns, work=effort * len(grid))
     return dict(zip(columns, coded, strict=True))
+
+
+def _only_integers(column: pa.Array) -> bool:
+    return bool(pa.types.is_integer(column.type)) and not column.null_count
+
+
+def _drop_unnamed(ledger: Ledger, coded: dict[int, Coded], listeners: Coded, items: Coded) -> None:
+    """Rows that don't name a listener and an item."""
+    layout = ledger.layout
+    if layout.header and len(coded) > 1:
+        repeats = [cells.rows_of(layout.columns[column]) for column, cells in coded.items()]
+        ledger.drop(np.logical_and.reduce(repeats), "repeats the header")
+    ledger.drop(_all_blank(ledger.grid, layout, items))
+    ledger.drop_odd_rows()
+    ledger.drop(listeners.rows_of(""), "has no listener", broken=True)
+    ledger.drop(items.rows_of(""), "has no item", broken=layout.form != "history")
 
 
 def _all_blank(grid: Grid, layout: Layout, items: Coded) -> Flags:

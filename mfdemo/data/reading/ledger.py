@@ -66,11 +66,13 @@ class Ledger:
         )
 
     def drop_odd_rows(self) -> None:
+        if not self.grid.odd_rows:
+            return
         odd = np.zeros(self.rows, np.bool_)
         odd[[row - self.layout.start for row in self.grid.odd_rows if row >= self.layout.start]] = (
             True
         )
-        why = next(iter(self.grid.odd_rows.values()), None)
+        why = next(iter(self.grid.odd_rows.values()))
         self.drop(np.tile(odd, len(self.kept) // max(self.rows, 1)), why, broken=True)
 
     def refuse(self, which: Flags, cells: Coded | Floats, cause: str) -> None:

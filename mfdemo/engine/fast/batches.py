@@ -68,14 +68,11 @@ class Batch(NamedTuple):
         width, size = padded(k) + SPARE + 1, min(longest, k + 1) + SPARE | 1
         places = gram.places(k, problem.bias_penalty > 0, lanes, k + 1 + SPARE | 1)
         shapes = (_MARGIN + 1, width), (size, width), (size, size), (1, size)
-        shapes += ((lanes, len(places) | 1),)
-        return cls(
-            np.zeros((width, lanes), np.int32),
-            *(aligned(*shape, lanes, dtype=dtype) for shape in shapes),
-            aligned(gram.CHUNK, padded(k), dtype=dtype, zeroed=False),
-            places,
-            np.arange(lanes, dtype=np.int32),
-        )
+        notes, dual, A, inverses = (aligned(*shape, lanes, dtype=dtype) for shape in shapes)
+        sums = aligned(lanes, len(places) | 1, lanes, dtype=dtype)
+        chunk = aligned(gram.CHUNK, padded(k), dtype=dtype, zeroed=False)
+        picks, counting = np.zeros((width, lanes), np.int32), np.arange(lanes, dtype=np.int32)
+        return cls(picks, notes, dual, A, inverses, sums, chunk, places, counting)
 
 
 @kernel

@@ -32,9 +32,9 @@ def count(keys: Ints, size: int) -> Ints:
 
 def group(keys: Ints, size: int, *columns: Any) -> tuple[Any, ...]:
     """Where each key starts, then the columns sorted by key. Within a key the order is kept."""
-    stretches, counts = _count_stretches(keys, size)
-    starts = np.concatenate([[0], np.cumsum(counts.sum(axis=0, dtype=np.int64))])
-    free = (starts[:-1] + np.cumsum(counts, axis=0, dtype=np.int64) - counts).astype(np.uint32)
+    stretches, free = _count_stretches(keys, size)
+    starts = np.empty(size + 1, np.int64)
+    _first_slots(free, starts)
     results = [np.empty_like(column) for column in columns]
     given, placed = (tuple(a.view(np.float32) for a in arrays) for arrays in (columns, results))
     for_each(
@@ -63,6 +63,17 @@ def _count_stretches(keys: Ints, size: int) -> tuple[list[Stretch], Ints]:
 def _tally(keys: Ints, first: int, last: int, counts: Ints) -> None:
     for at in span(first, last):
         counts[unsigned(keys[at])] += 1
+
+
+@kernel
+def _first_slots(counts: Ints, starts: Ints) -> None:
+    """Replace each stretch's count of each key by the slot where the first of them goes."""
+    slot = 0
+    for key in range(counts.shape[1]):
+        starts[key] = slot
+        for stretch in range(len(counts)):
+            counts[stretch, key], slot = slot, slot + counts[stretch, key]
+    starts[-1] = slot
 
 
 @kernel

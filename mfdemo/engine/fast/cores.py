@@ -1,9 +1,10 @@
 """Compiling kernels, and sharing their work between cores."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
+from operator import call
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -84,6 +85,21 @@ def share_out(task: Callable[[int, int], object], work: float) -> None:
     threads = threads_for(work)
     parts = threads * (_PARTS_PER_THREAD if threads > 1 and work > 100 * _WORTH_A_THREAD else 1)
     for_each(lambda part: task(part, parts), range(parts), work)
+
+
+def alongside(
+    task: Callable[[Item], Result], items: Iterator[Item], work: float
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with `task(item)`. Where `work` deserves it, the next item is made meanwhile."""
+    if threads_for(work) < 2:
+        yield from ((item, task(item)) for item in items)
+        return
+    item = next(items, None)
+    while item is not None:
+        both: list[Any] = [partial(next, items, None), partial(task, item)]
+        following, result = for_each(call, both, work)
+        yield item, result
+        item = following
 
 
 def threads_for(work: float) -> int:

@@ -37,9 +37,10 @@ def solve_rows(
     vectors.flags.writeable = False  # or Numba would compile the solver once for each kind
     certain, likely = _float32_prospects(rows.counts, vectors, scales, penalties)
     norms = np.zeros(0 if np.array_equal(certain, likely) else n, np.float32)
+    solutions = aligned(n, padded(k), zeroed=k < padded(k))
     problem = Problem(
         rows.starts, rows.partners, targets, scales, vectors, k, penalties, float(bias_penalty),
-        aligned(n, padded(k), zeroed=k < padded(k)), np.zeros(n, np.float32), np.zeros(n, np.bool_), norms,
+        solutions, np.zeros(n, np.float32), np.zeros(n, np.bool_), norms,
     )  # fmt: skip
     order = rows.longest_first
     _solve_all(problem, order[likely[order]], rows.counts, np.float32)

@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 
 def plan_for(U: Floats, V: Floats) -> Plan:
     lines = U.shape[1] // SINGLE_LANES if U.shape[1] in USUAL_WIDTHS else 0
-    return Plan((None,) * lines, (None,) * (lines > 1 and U.nbytes + V.nbytes > _FAR_BYTES))
+    return Plan((None,) * lines, (None,) * (lines > 0 and U.nbytes + V.nbytes > _FAR_BYTES))
 
 
 @inlined
