@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis import strategies as some
 
 import mfdemo
 from mfdemo.engine.fast import ridge as solver
+from mfdemo.engine.fast.gram import CHUNK
 from mfdemo.engine.fast.lanes import in_lanes
 from mfdemo.engine.fast.ridge import solve_rows
 from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY
@@ -77,6 +80,50 @@ def test_nearly_parallel_vectors_on_both_sides_of_the_float32_limit(k, count, co
     limit = 3e-4 if condition < 1 and count <= solver._FLOAT32_PAIRS else 2e-7
     assert np.abs(solved[:k] - expected).max() <= limit * np.abs(expected).max()
     np.testing.assert_allclose(vectors @ solved[:k], vectors @ expected, rtol=2e-5)
+
+
+@pytest.mark.parametrize("count", [30, 300])
+@pytest.mark.parametrize(("scatter", "in_float64"), [(0.01, 1), (1, 0)])
+def test_a_doubtful_row_stays_in_float32_only_if_its_system_is_well_conditioned(
+    monkeypatch, count, scatter, in_float64
+):
+    rng = np.random.default_rng(0)
+    vectors = (1 + rng.normal(0, scatter, (count, 40))).astype(np.float32)
+    targets = rng.normal(3, 1, count).astype(np.float32)
+    lam = float((vectors**2).sum()) / (1.5 * solver._FLOAT32_CONDITION)
+    condition = 1 + np.linalg.norm(vectors, 2) ** 2 / lam
+    assert (condition > solver._FLOAT32_CONDITION) == in_float64
+
+    solved_rows, solve_all = Counter(), solver._solve_all
+
+    def counted(problem, order, counts, dtype):
+        solved_rows[dtype] += len(order)
+        solve_all(problem, order, counts, dtype)
+
+    monkeypatch.setattr(solver, "_solve_all", counted)
+    rows = Rows(np.array([0, count]), np.arange(count, dtype=np.int32), targets)
+    [solved], _ = solve_rows(rows, targets, in_lanes(vectors), 40, np.array([lam]))
+    assert (solved_rows[np.float32], solved_rows[np.float64]) == (1, in_float64)
+    expected = ridge(vectors, targets, np.full(40, lam))
+    limit = 2e-7 if in_float64 else 3e-5
+    assert np.abs(solved[:40] - expected).max() <= limit * np.abs(expected).max()
+
+
+@pytest.mark.parametrize("k", [1, 15, 16, 17, 48, 150])
+@pytest.mark.parametrize("lam", [1e-3, 1e3])
+def test_rows_that_end_around_the_edge_of_a_chunk(k, lam):
+    rng = np.random.default_rng(k)
+    counts = [chunks * CHUNK + extra for chunks in (1, 2, 3) for extra in (-1, 0, 1)]
+    vectors = rng.normal(size=(sum(counts), k)).astype(np.float32)
+    partners = rng.permutation(len(vectors)).astype(np.int32)
+    rows = Rows(np.r_[0, np.cumsum(counts)], partners, rng.normal(size=len(partners)).astype("f4"))
+    solved, biases = solve_rows(rows, rows.values, in_lanes(vectors), k, np.full(9, lam), 2.0)
+    for row in range(9):
+        picks, targets = rows.of(row)
+        X = np.column_stack([vectors[picks], np.ones(len(picks))])
+        expected = ridge(X, targets, np.r_[np.full(k, lam), 2.0])
+        found = np.r_[solved[row, :k], biases[row]]
+        assert np.abs(found - expected).max() <= 1e-5 * np.abs(expected).max()
 
 
 def test_a_short_row_beside_a_long_one_gets_its_minimum_norm_solution():

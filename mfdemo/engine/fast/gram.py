@@ -4,7 +4,7 @@ XᵀX is cut into squares, a line wide. The sums of a square stay in registers w
 and then join a flat list of lines. `places` says where in the system each number belongs.
 """
 
-from functools import cache
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -27,7 +27,7 @@ from mfdemo.engine.fast.lanes import constant, load, load_like, prefetch, store
 CHUNK = 96  # pairs at a time, so that their vectors stay in the nearest cache
 
 
-@cache
+@lru_cache(16)
 def places(k: int, biased: bool, lanes: int, width: int) -> Ints:
     """For each number of the flat list, i·width + j for its entry (i, j) of the system."""
     size, lefts = k + biased, range(0, k, lanes)
@@ -45,7 +45,7 @@ def places(k: int, biased: bool, lanes: int, width: int) -> Ints:
         lines.append(np.where((j < k) & biased, k * width + j, unwanted))
     for left, top in combinations(lefts, 2):
         lines += [below_diagonal(np.add(a, left), np.add(b, top)) for a, b in orders_between(lanes)]
-    return np.array(lines, np.int32)
+    return np.array(lines, np.int32).reshape(-1, lanes)
 
 
 @inlined

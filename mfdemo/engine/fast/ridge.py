@@ -1,7 +1,7 @@
 """One exact ridge regression for each row of a sparse table.
 
 ALS, Bayesian PMF, the chance model and folding in all stand on this solver. A row gets float32
-arithmetic where its penalty is sure to keep the system well conditioned, float64 elsewhere, and
+arithmetic where its penalty is shown to keep the system well conditioned, float64 elsewhere, and
 a singular value decomposition where it has no single answer.
 """
 
