@@ -1,3 +1,8 @@
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -56,3 +61,18 @@ def test_no_epoch_is_run_past_the_last(monkeypatch, bundled):
     monkeypatch.setattr(sgd, "visit_all", lambda *given: epochs.append(1) or visit_all(*given))
     mfdemo.train(bundled, "sgd", iterations=3)
     assert len(epochs) == 3
+
+
+def test_a_busy_pool_keeps_nothing_of_work_that_was_done_without_it(monkeypatch):
+    monkeypatch.setattr(cores, "THREADS", 2)
+    monkeypatch.setattr(cores, "_pool", ThreadPoolExecutor(1))
+    free = Event()
+    cores._pool.submit(free.wait)
+    try:
+        given = np.arange(2)
+        results = cores.for_each(given.__add__, [given, given], work=1e12)
+        references = [weakref.ref(array) for array in (given, *results)]
+        del given, results
+        assert [reference() for reference in references] == [None] * 3
+    finally:
+        free.set()

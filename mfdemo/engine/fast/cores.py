@@ -61,15 +61,16 @@ def for_each(task: Callable[[Item], Result], items: Sequence[Item], work: float)
     threads = min(threads_for(work), len(items))
     if threads < 2:
         return [task(item) for item in items]
-    waiting, results = deque(enumerate(items)), {}
+    # A cancelled helper stays in the pool's queue, so it may refer only to what gets emptied.
+    waiting, results = deque(enumerate(partial(task, item) for item in items)), {}
 
-    def take_items(take: Callable[[], tuple[int, Item]]) -> None:
+    def take_items(take: Callable[[], tuple[int, Callable[[], Result]]]) -> None:
         while True:
             try:
-                position, item = take()
+                position, job = take()
             except IndexError:
                 return
-            results[position] = task(item)
+            results[position] = job()
 
     # From opposite ends, so that a core tends to get the same items, and finds them in its cache.
     helpers = [_pool.submit(take_items, waiting.pop) for _ in range(threads - 1)]
@@ -77,7 +78,7 @@ def for_each(task: Callable[[Item], Result], items: Sequence[Item], work: float)
     for helper in helpers:
         if not helper.cancel():
             helper.result()
-    return [results[position] for position in range(len(items))]
+    return [results.pop(position) for position in range(len(items))]
 
 
 def share_out(task: Callable[[int, int], object], work: float) -> None:
