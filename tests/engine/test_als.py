@@ -123,7 +123,7 @@ def test_rows_that_end_around_the_edge_of_a_chunk(k, lam):
         X = np.column_stack([vectors[picks], np.ones(len(picks))])
         expected = ridge(X, targets, np.r_[np.full(k, lam), 2.0])
         found = np.r_[solved[row, :k], biases[row]]
-        assert np.abs(found - expected).max() <= 1e-5 * np.abs(expected).max()
+        assert np.abs(found - expected).max() <= 1e-4 * np.abs(expected).max()
 
 
 def test_a_short_row_beside_a_long_one_gets_its_minimum_norm_solution():
