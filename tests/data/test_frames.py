@@ -57,3 +57,14 @@ def test_the_blanks_of_a_wide_frame_are_no_answers_and_no_complaint(dtype):
 def test_an_unusual_column_is_read_as_text(items):
     data = mfdemo.load(pd.DataFrame({"listener": "ann", "item": items, "rating": [3, 4]}))
     assert data.items.tolist() == [str(item) for item in items]
+
+
+@pytest.mark.parametrize("column", ["listener", "item"])
+def test_a_missing_integer_id_skips_its_row(column):
+    frame = pd.DataFrame({"listener": [1, 1, 2], "item": [7, 8, 9], "rating": [3.0, 4.0, 5.0]})
+    frame = frame.astype({column: "Int64"})
+    frame.loc[1, column] = pd.NA
+    with pytest.warns(UserWarning, match=f"has no {column}"):
+        table = mfdemo.load(frame).table
+    assert table.to_numpy().tolist() == [["1", "7", 3.0], ["2", "9", 5.0]]
+    assert table["item"].dtype == "str"

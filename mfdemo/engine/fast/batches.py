@@ -66,7 +66,8 @@ class Batch(NamedTuple):
         k, lanes = problem.k, lanes_of(dtype)
         # Odd lengths keep rows from competing for the same place in the cache.
         width, size = padded(k) + SPARE + 1, min(longest, k + 1) + SPARE | 1
-        places = gram.places(k if longest > k else 0, problem.bias_penalty > 0, lanes, size)
+        primal_k = k if longest > k else 0  # dual rows need no sums
+        places = gram.places(primal_k, problem.bias_penalty > 0, lanes, size)
         shapes = (_MARGIN + 1, width), (size, width), (size, size), (1, size)
         notes, dual, A, inverses = (aligned(*shape, lanes, dtype=dtype) for shape in shapes)
         sums = aligned(lanes, len(places) | 1, lanes, dtype=dtype)
