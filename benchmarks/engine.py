@@ -256,7 +256,13 @@ class Race:
         for what, ours, peers in (("ALS sweep", 0, (1, 2, 3)), ("SGD sweep", 4, (5, 6))):
             pair = self.entries[ours], self.entries[min(peers, key=self.times.__getitem__)]
             times = interleaved([(entry, seconds) for entry in pair], 1 if self.large else 3)
-            self.report(what, *times, pair[1])
+            self.report(what, *times, pair[1], self.swept_errors(pair))
+
+    def swept_errors(self, entries):
+        """From untimed fits, at the swept λ nearest to a good one."""
+        lam = min(SWEPT, key=lambda lam: abs(lam - self.lams[1]))
+        answers = (entry.ask("fit", lam=lam, iterations=20, **self.common) for entry in entries)
+        return f"RMSE at λ = {lam:.2g}: " + " / ".join(f"{a['error']:.4f}" for a in answers)
 
 
 def main():

@@ -10,7 +10,7 @@ import numpy as np
 
 from mfdemo.engine.arrays import Floats, Ints
 from mfdemo.engine.fast.cores import kernel, share_out
-from mfdemo.engine.fast.lanes import LANES, load_double, multiply_add, spread, total
+from mfdemo.engine.fast.lanes import LANES, load_like, multiply_add, spread, total
 from mfdemo.engine.model import Arrays, Factors, Side, predict_into
 from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.settings import Settings
@@ -98,7 +98,7 @@ def _squared_distance(a: Floats, first: int, b: Floats, length: int) -> float:
     whole = length - length % LANES
     sums = spread(0.0)
     for j in range(0, whole, LANES):
-        error = load_double(a, 0, first + j) - load_double(b, 0, j)
+        error = load_like(a, 0, first + j, sums) - load_like(b, 0, j, sums)
         sums = multiply_add(error, error, sums)
     squares = total(sums)
     for j in range(whole, length):
@@ -114,7 +114,7 @@ def _weighted_squares(
     for row in range(len(vectors)):
         squares = spread(0.0)
         for j in range(0, vectors.shape[1], LANES):
-            x = load_double(vectors, row, j)
+            x = load_like(vectors, row, j, squares)
             squares = multiply_add(x, x, squares)
         sums = multiply_add(spread(weights[row]), squares, sums)
         bias_squares += np.float64(biases[row]) ** 2

@@ -25,6 +25,7 @@ from mfdemo.engine.settings import Settings
 from mfdemo.engine.split import Split, Stream
 
 _BLOW_UP = 10  # training error this many times the values' own size has diverged
+_SCORING_EFFORT = 80  # for each pair, as `cores` counts work
 
 
 class Diverged(ArithmeticError):
@@ -75,17 +76,17 @@ def steps(split: Split, settings: Settings, every: int = 1) -> Iterator[Step]:
     size = max(float(train.values.max()), -float(train.values.min()), 1.0)
     best_error, best_iteration = math.inf, 0.0
 
-    def scores(model: Model) -> tuple[float, float, float]:
-        sides = zip(penalties, (model.factors.listeners, model.factors.items), strict=True)
-        penalty = 0.0 if sampled else sum(penalty.of(side) for penalty, side in sides)
+    def measure(step: tuple[float, Model]) -> tuple[float, float, float]:
+        _, model = step
+        factors, penalty = model.factors, 0.0
+        if not sampled:
+            penalty = penalties[0].of(factors.listeners) + penalties[1].of(factors.items)
         return train_error(model), penalty, holdout_error(model)
 
     wanted = _wanted(_models(split, settings, *penalties), settings, every)
     # SGD leaves a core free to score one model while it makes the next.
-    spare_work = 80 * len(train) * (settings.method == "sgd")
-    for (iteration, model), (fit, penalty, misses) in alongside(
-        lambda step: scores(step[1]), wanted, spare_work
-    ):
+    work = _SCORING_EFFORT * len(train) if settings.method == "sgd" else 0
+    for (iteration, model), (fit, penalty, misses) in alongside(measure, wanted, work):
         train_rmse = root_mean(fit, len(train))
         if not (train_rmse < _BLOW_UP * size and math.isfinite(penalty)):
             raise Diverged(_advice(iteration, settings))

@@ -113,7 +113,8 @@ def test_a_doubtful_row_stays_in_float32_only_if_its_system_is_well_conditioned(
 @pytest.mark.parametrize("lam", [1e-3, 1e3])
 def test_rows_that_end_around_the_edge_of_a_chunk(k, lam):
     rng = np.random.default_rng(k)
-    counts = [chunks * CHUNK + extra for chunks in (1, 2, 3) for extra in (-1, 0, 1)]
+    fewest = k // CHUNK + 1  # only rows with over k pairs are summed in chunks
+    counts = [(fewest + more) * CHUNK + extra for more in range(3) for extra in (-1, 0, 1)]
     vectors = rng.normal(size=(sum(counts), k)).astype(np.float32)
     partners = rng.permutation(len(vectors)).astype(np.int32)
     rows = Rows(np.r_[0, np.cumsum(counts)], partners, rng.normal(size=len(partners)).astype("f4"))
@@ -123,7 +124,7 @@ def test_rows_that_end_around_the_edge_of_a_chunk(k, lam):
         X = np.column_stack([vectors[picks], np.ones(len(picks))])
         expected = ridge(X, targets, np.r_[np.full(k, lam), 2.0])
         found = np.r_[solved[row, :k], biases[row]]
-        assert np.abs(found - expected).max() <= 1e-4 * np.abs(expected).max()
+        assert np.abs(found - expected).max() <= 1e-5 * np.abs(expected).max()
 
 
 def test_a_short_row_beside_a_long_one_gets_its_minimum_norm_solution():

@@ -29,6 +29,7 @@ def long_table(grid: Grid, layout: Layout) -> Extract:
     else:
         listeners = coded[layout.listener]
 
+    # Integers with no gaps can't be blank, or repeat the header.
     if not all(_only_integers(grid.columns[column]) for column in coded):
         _drop_unnamed(ledger, coded, listeners, items)
 

@@ -14,6 +14,7 @@ from mfdemo.engine.arrays import Flags, Floats, Ints
 from mfdemo.engine.fast import gram
 from mfdemo.engine.fast.cores import inlined, kernel, span, unsigned
 from mfdemo.engine.fast.lanes import (
+    SINGLE_LANES,
     aligned,
     constant,
     gather_across,
@@ -115,10 +116,12 @@ def solve_batches(
 def _fetch_ahead(problem: Problem, rows: Ints) -> None:
     """Rows of one length lie all over memory, so ask for the next batch's early."""
     for row in rows:
-        for pair in range(problem.starts[row], problem.starts[row] + _FIRST_PAIRS + 1, 16):
+        for pair in range(
+            problem.starts[row], problem.starts[row] + _FIRST_PAIRS + 1, SINGLE_LANES
+        ):
             prefetch(problem.partners, pair)
             prefetch(problem.targets, pair)
-        for j in range(0, problem.k, 16):
+        for j in range(0, problem.k, SINGLE_LANES):
             prefetch(problem.solutions, row * problem.solutions.shape[1] + j)
 
 

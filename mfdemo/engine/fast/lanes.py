@@ -111,12 +111,6 @@ def load(_: Any, array: Any, row: Any, column: Any) -> Any:
 
 
 @intrinsic
-def load_double(_: Any, array: Any, row: Any, column: Any) -> Any:
-    """Eight numbers of a float32 array, as float64."""
-    return Lanes(types.float64)(array, row, column), _read
-
-
-@intrinsic
 def load_like(_: Any, array: Any, row: Any, column: Any, like: Any) -> Any:
     """A line from array[row, column] on, widened to the precision of `like`."""
     return like(array, row, column, like), _read
@@ -188,7 +182,6 @@ def gather_across(
 def spread(_: Any, number: Any) -> Any:
     """One number in every lane."""
     lanes = Lanes(number)
-
     return lanes(number), lambda context, builder, _, args: _spread(builder, args[0], lanes.count)
 
 

@@ -7,7 +7,7 @@ each operation in them serves 8 or 16 problems. Arrays need `SPARE` rows and col
 from typing import Any
 
 from mfdemo.engine.arrays import Floats
-from mfdemo.engine.fast.bundles import added, load_all, outer, store_all, zeros_like
+from mfdemo.engine.fast.bundles import added, load_all, outer, store_all
 from mfdemo.engine.fast.cores import inlined
 from mfdemo.engine.fast.lanes import constant, load, multiply_add, smaller, square_root, store
 
@@ -19,8 +19,9 @@ _PIVOT_TOLERANCE = 1e-10
 @inlined
 def _products(M: Floats, i: int, j: int, depth: int) -> Any:
     """For each of rows i to i + 3, its dot products with rows j to j + 3."""
-    four = zeros_like((load(M, 0, 0), load(M, 0, 0), load(M, 0, 0), load(M, 0, 0)))
-    sums = zeros_like(outer(four, four))
+    zero = constant(M, 0)
+    four = zero, zero, zero, zero
+    sums = outer(four, four)
     for p in range(depth):
         left = load(M, i, p), load(M, i + 1, p), load(M, i + 2, p), load(M, i + 3, p)
         right = load(M, j, p), load(M, j + 1, p), load(M, j + 2, p), load(M, j + 3, p)

@@ -49,7 +49,8 @@ def solve_rows(
         certain |= likely & (norms < _FLOAT32_CONDITION * penalties)
     if not certain.all():
         problem.singular[~certain] = False
-        _solve_all(problem, order[~certain[order]], rows.counts, np.float64)
+        unchecked = problem._replace(norms=norms[:0])
+        _solve_all(unchecked, order[~certain[order]], rows.counts, np.float64)
     for row in problem.singular.nonzero()[0].tolist():
         problem.solutions[row, :k], problem.biases[row] = _minimum_norm(problem, row)
     return problem.solutions, problem.biases
