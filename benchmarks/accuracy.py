@@ -4,8 +4,11 @@ import numpy as np
 
 import mfdemo
 from benchmarks import inputs
-from mfdemo.analysis import diagnostics, evidence
 from mfdemo.data.laboratory import Laboratory
+from mfdemo.engine.model import Posterior
+from mfdemo.lessons import diagnostics
+from mfdemo.recommend.lists import Audience
+from mfdemo.recommend.quality import list_quality
 
 BAYESIAN = {"algorithm": "bpmf", "iterations": 200}
 
@@ -15,8 +18,10 @@ def show(data, name, folds=(None,), **settings):
     error = np.mean([run.step.holdout_rmse for run in runs])
     biases = np.mean([run.split.baseline_errors[1] for run in runs])
     line = f"{name} {settings}: RMSE {error:.3f}, biases only {biases:.3f}"
-    if runs[0].model.noise:
-        covered = np.mean([diagnostics.calibration(run)[0.9] for run in runs])
+    if isinstance(runs[0].model, Posterior):
+        covered = np.mean(
+            [diagnostics.calibration(run.model, run.split.holdout)[0.9] for run in runs]
+        )
         line += f", 90% intervals cover {covered:.1%}"
     print(line)
     return runs[0]
@@ -24,7 +29,7 @@ def show(data, name, folds=(None,), **settings):
 
 def main():
     lastfm, movielens, lab = inputs.lastfm(), inputs.movielens(), Laboratory().simulate()
-    quality = evidence.list_quality(show(lastfm, "Last.fm 2K", lam=0.15).audience)
+    quality = list_quality(Audience.of(show(lastfm, "Last.fm 2K", lam=0.15)))
     print("  NDCG@10:", {order: round(found.ndcg, 3) for order, found in quality.items()})
     show(lastfm, "Last.fm 2K", **BAYESIAN)
     surprise = {"algorithm": "sgd", "biases": True, "k": 100, "eta": 0.005, "lam": 0.02}

@@ -150,15 +150,11 @@ def fit(library, path, scored=True, **arguments):
 
 def sgd_passes(library, path, k, iterations, threads):
     """mfdemo's epochs with no scoring."""
-    from mfdemo.engine import sgd, training
+    from mfdemo.engine.algorithms import sgd
     from mfdemo.engine.settings import DEFAULTS
 
-    split, settings = training_split(path), DEFAULTS.but(k=k)
-    records = sgd.records_for(
-        split.train, *training.penalties_of(split.train, settings), settings.eta
-    )
-    first = training.first_factors(split.train, settings)
-    epochs = sgd.epochs(split.tiles, first, records, settings.eta, np.random.default_rng(0))
+    epochs = sgd.epochs(training_split(path), DEFAULTS.but(algorithm="sgd", k=k))
+    next(epochs)
     start = perf_counter()
     for _ in range(iterations):
         next(epochs)

@@ -16,8 +16,10 @@ import numpy as np
 
 import mfdemo
 from benchmarks import inputs
-from mfdemo.analysis.evidence import list_quality
-from mfdemo.engine.split import Part
+from mfdemo.engine.model import Factors, Model, Side
+from mfdemo.engine.split import Part, random_order
+from mfdemo.recommend.lists import Audience
+from mfdemo.recommend.quality import list_quality
 
 INPUTS = {
     "lastfm": inputs.lastfm,
@@ -226,14 +228,10 @@ class Race:
             seconds = entry.ask("chance", iterations=iterations, seed=seed, **self.common)[
                 "seconds"
             ]
-            split = replace(self.run.split)
-            with np.load(f"{self.common['path']}.factors.npz") as factors:
-                vars(split).update(
-                    vars(self.run.split), chance=replace(self.run.split.chance, **factors)
-                )
-            return -list_quality(replace(self.run.audience, split=split), ["chance"], most=3000)[
-                "chance"
-            ].ndcg, seconds
+            with np.load(f"{self.common['path']}.factors.npz") as saved:
+                factors = Factors(Side.of(saved["X"]), Side.of(saved["Y"]), saved["X"].shape[1])
+            audience = Audience.of(self.run, Model.of(factors))
+            return -list_quality(audience, ["predicted"], most=3000)["predicted"].ndcg, seconds
 
         ours = self.climb(self.best_threads(Entry("mfdemo"), "chance"), measure)
         peers = [self.best_threads(Entry("implicit", {"cg": cg}), "chance") for cg in (True, False)]
@@ -275,7 +273,8 @@ def main():
             arrays = {}
             # Shuffled once, since Cornac and Surprise visit the pairs in the order given.
             split = run.split
-            shuffled = split.pairs.take(split.order[split.parts[split.order] == Part.TRAIN])
+            order = random_order(len(run.data), 0)
+            shuffled = run.data.pairs.take(order[split.parts[order] == Part.TRAIN])
             for part, pairs in (("train", shuffled), ("holdout", split.holdout)):
                 columns = (
                     pairs.listeners.astype(int),

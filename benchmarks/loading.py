@@ -13,8 +13,10 @@ import pandas as pd
 
 import mfdemo
 from benchmarks import inputs
-from mfdemo.analysis import evidence, newcomer
-from mfdemo.analysis.reasons import reasons
+from mfdemo.recommend import newcomer
+from mfdemo.recommend.lists import Audience
+from mfdemo.recommend.quality import list_quality
+from mfdemo.recommend.reasons import reasons
 
 MEMORY_CAP = 1_500_000_000
 
@@ -42,7 +44,7 @@ def load_and_train(path):
     loaded, loading_peak = perf_counter() - start, peak_mb()
     run = mfdemo.train(data, k=32, iterations=4)
     run.recommend(data.listeners[0])
-    iteration = (run.scores[-1].seconds - run.scores[1].seconds) / 3
+    iteration = (run.curve[-1].seconds - run.curve[1].seconds) / 3
     return (
         f"load {loaded:.2f} s, peak {loading_peak:.0f} MB; ALS k = 32 {iteration:.3f} s per "
         f"iteration, peak with a list {peak_mb():.0f} MB"
@@ -79,9 +81,7 @@ def scoring():
             you = newcomer.fold_in(run, {3: 500, 40: 90, 77: 2000})
             reasons(you, run.settings, 0, you.top(0, "expected").items, "expected")
 
-        everyone = median(
-            timed(lambda run=run: evidence.list_quality(run.audience)) for _ in range(7)
-        )
+        everyone = median(timed(lambda run=run: list_quality(Audience.of(run))) for _ in range(7))
         one = median(timed(add_a_listener) for _ in range(21))
         print(
             f"Last.fm 2K, {algorithm}: all listeners, four orders {1e3 * everyone:.0f} ms; "

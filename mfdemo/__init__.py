@@ -1,7 +1,6 @@
 """Matrix factorization that you can watch. See docs/api.md."""
 
-from mfdemo.analysis.run import Run, steps, train
-from mfdemo.analysis.sweeps import sweep
+from mfdemo.api import Run, steps, sweep, train
 from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.loading import load
 from mfdemo.engine.training import Diverged

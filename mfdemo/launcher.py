@@ -53,5 +53,5 @@ def main() -> None:
     from streamlit.web import cli
 
     # The kernels load, or compile, while the server and the browser start.
-    Thread(target=import_module("mfdemo.warm_up").warm_up, daemon=True).start()
+    Thread(target=import_module("mfdemo.ui.warm_up").warm_up, daemon=True).start()
     cli.main(arguments, prog_name="mfdemo")

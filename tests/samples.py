@@ -9,7 +9,6 @@ import pandas as pd
 
 import mfdemo
 
-ALGORITHMS = ("als", "sgd", "pmf", "bpmf")
 AWKWARD_NAMES = [
     "$uicideboy$", "*NSYNC*", ":red[x]", "<b>x</b>", "![a](b)", "=1+1", "坂本龍一", 'A "B" & C',
     "</script><img src=x>", ":smile: a -> b",

@@ -1,13 +1,13 @@
 """Accuracy on real data, with 80% of the pairs for training."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import mfdemo
-from mfdemo.analysis import diagnostics
-from mfdemo.analysis.evidence import list_quality
+from mfdemo.engine.model import Factors, Model, Side
+from mfdemo.lessons import diagnostics
+from mfdemo.recommend.lists import Audience
+from mfdemo.recommend.quality import list_quality
 
 
 def five_folds(data, **settings):
@@ -29,7 +29,7 @@ def test_the_reference_data_is_read_whole(reference, lastfm, movielens):
 def test_als_and_its_lists_on_lastfm(lastfm, seed):
     run = mfdemo.train(lastfm, k=16, lam=0.15, test=0, seed=seed)
     assert run.step.holdout_rmse <= 0.89
-    quality = list_quality(run.audience)
+    quality = list_quality(Audience.of(run))
     assert quality["expected"].ndcg >= 2.5 * quality["popular"].ndcg
 
 
@@ -42,14 +42,16 @@ def test_sgd_and_als_on_movielens(movielens):
 def test_bayesian_pmf_on_movielens(movielens):
     runs = five_folds(movielens, algorithm="bpmf", iterations=200)
     assert mean_error(runs) <= 0.905
-    assert all(0.87 <= diagnostics.calibration(run)[0.9] <= 0.93 for run in runs)
+    assert all(
+        0.87 <= diagnostics.calibration(run.model, run.split.holdout)[0.9] <= 0.93 for run in runs
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_bayesian_pmf_on_lastfm(lastfm, seed):
     run = mfdemo.train(lastfm, "bpmf", iterations=200, test=0, seed=seed)
     assert run.step.holdout_rmse < run.split.baseline_errors[1]
-    assert 0.87 <= diagnostics.calibration(run)[0.9] <= 0.93
+    assert 0.87 <= diagnostics.calibration(run.model, run.split.holdout)[0.9] <= 0.93
 
 
 def test_tuned_pmf_on_the_laboratory_default(lab):
@@ -76,10 +78,7 @@ def test_the_chance_model_ranks_as_well_as_the_implicit_library(lastfm):
         csr_matrix((1 + train.values, (train.listeners, train.items)), train.shape),
         show_progress=False,
     )
-    their_split = replace(run.split)
-    vars(their_split)["chance"] = replace(
-        run.split.chance, X=peer.user_factors, Y=peer.item_factors
-    )
-    theirs = list_quality(replace(run.audience, split=their_split), ["chance"])["chance"].ndcg
+    model = Model.of(Factors(Side.of(peer.user_factors), Side.of(peer.item_factors), 32))
+    theirs = list_quality(Audience.of(run, model), ["predicted"])["predicted"].ndcg
     assert theirs > 0.26
-    assert list_quality(run.audience, ["chance"])["chance"].ndcg >= 0.97 * theirs
+    assert list_quality(Audience.of(run), ["chance"])["chance"].ndcg >= 0.97 * theirs

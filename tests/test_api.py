@@ -1,8 +1,14 @@
+import gc
+import pickle
+import weakref
+from itertools import product
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import mfdemo
-from mfdemo.analysis.verdict import verdict
+from mfdemo.lessons.verdict import verdict
 from tests.samples import from_rows
 
 
@@ -103,3 +109,50 @@ def test_a_sweep_survives_divergence_and_refuses_settings_with_no_effect(small):
         mfdemo.sweep(small, "eta", [0.1])
     with pytest.raises(ValueError, match="no λ"):
         mfdemo.sweep(small, "lam", [0.1], algorithm="bpmf")
+
+
+@pytest.mark.parametrize("ids", [[196, 242, 7], [10**15, 10**15 + 1, 3], [0.5, 196.0, 2.0]])
+@pytest.mark.parametrize("dtype", [None, float, object])
+def test_an_id_is_found_however_it_is_typed(ids, dtype):
+    rows = [(u, i, 1.5 + n) for n, (u, i) in enumerate(product(ids, ids))]
+    frame = pd.DataFrame(rows, columns=["listener", "item", "rating"])
+    run = mfdemo.train(mfdemo.load(frame.astype(dtype or frame.dtypes)), holdout=0, test=0)
+    expected = run.model.predict(run.data.pair_listeners, run.data.pair_items).tolist()
+    assert [run.predict(row["listener"], row["item"])[0] for _, row in frame.iterrows()] == expected
+    for given in (frame, frame.astype(float), frame.astype(object), run.data.table):
+        assert run.predict(given["listener"], given["item"]).tolist() == expected
+    assert run.recommend(float(ids[1])).equals(run.recommend(ids[1]))
+
+
+def test_an_id_that_a_file_writes_as_a_float_is_found_as_pandas_reads_it():
+    run = mfdemo.train(from_rows([("196.0", "a", 9), ("2.0", "a", 1), ("2.0", "b", 1)]))
+    assert run.predict(196.0, "a") == run.predict("196.0", "a") != run.predict("?", "a")
+
+
+def test_an_accented_id_is_found_however_it_is_spelt():
+    run = mfdemo.train(from_rows([("Jos\u00e9", "a", 9), ("Jose\u0301", "b", 9), ("Al", "c", 1)]))
+    assert run.data.listeners.tolist() == ["Jos\u00e9", "Al"]
+    for name in ("Jos\u00e9", "Jose\u0301", " Jos\u00e9 "):
+        assert run.recommend(name)["item"].tolist() == ["c"]
+
+
+def test_errors_pickle(bundled):
+    with pytest.raises(mfdemo.Diverged) as caught:
+        mfdemo.train(bundled, "sgd", eta=1)
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert str(copy) == str(caught.value) and copy.history.equals(copy.run.history)
+    assert copy.run.data.table.equals(bundled.table)
+    assert (
+        str(pickle.loads(pickle.dumps(mfdemo.DataError("No.", "pass x"))))
+        == "No. (In Python, pass x.)"
+    )
+
+
+def test_what_is_remembered_goes_with_its_data():
+    data = from_rows([(u, i, u + i) for u in range(9) for i in range(9)])
+    run = mfdemo.train(data, "sgd", holdout=0, test=0)
+    run.recommend(0, order="expected")
+    held = [weakref.ref(value) for value in (data, run.split, run.split.train.by_item)]
+    del data, run
+    gc.collect()
+    assert [reference() for reference in held] == [None] * 3

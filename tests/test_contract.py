@@ -1,23 +1,30 @@
-"""What all four algorithms promise."""
+"""What every algorithm promises. A new record is tested here by itself."""
 
-import ast
+import pickle
+import re
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import mfdemo
-from mfdemo.analysis import evidence, newcomer
-from mfdemo.analysis.reasons import reasons
-from mfdemo.analysis.verdict import verdict
-from mfdemo.engine.fast import cores
+from mfdemo.engine.algorithms import ALGORITHMS
 from mfdemo.engine.settings import DEFAULTS, SPECS
 from mfdemo.engine.split import Part
-from mfdemo.export.report import report
-from mfdemo.export.snippet import snippet
+from mfdemo.kernels import cores
+from mfdemo.lessons.verdict import verdict
+from mfdemo.paths import ROOT
+from mfdemo.recommend import newcomer
+from mfdemo.recommend.lists import Audience
+from mfdemo.recommend.quality import top_lists
+from mfdemo.recommend.reasons import reasons
+from mfdemo.render.report import report
+from mfdemo.render.snippet import snippet
 from mfdemo.ui import link
-from tests.samples import ALGORITHMS, from_rows
+from tests.samples import from_rows
 
 each_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
 
@@ -50,7 +57,7 @@ def test_the_result_is_the_same_on_any_number_of_threads(algorithm, monkeypatch)
         monkeypatch.setattr(cores, "THREADS", threads)
         data = mfdemo.load()
         run = mfdemo.train(data, algorithm, k=60, iterations=2)
-        lists = evidence.top_lists(run.audience, np.arange(2000, dtype=np.int32), ["expected"])
+        lists = top_lists(Audience.of(run), np.arange(2000, dtype=np.int32), ["expected"])
         results.append(
             (
                 run.history.to_numpy().tobytes(),
@@ -143,11 +150,11 @@ def test_sweeps_reasons_links_and_reports_work(bundled, algorithm, capsys):
     swept = mfdemo.sweep(bundled, "k", [2, 6], algorithm=algorithm, iterations=5)
     assert swept["holdout_rmse"][1] == run.step.holdout_rmse
 
-    for audience in (run.audience, newcomer.fold_in(run, {0: 50, 1: 200})):
+    for audience in (Audience.of(run), newcomer.fold_in(run, {0: 50, 1: 200})):
         for order in ("expected", "predicted"):
             top = audience.top(0, order)
             why = reasons(audience, run.settings, 0, top.items, order)
-            exact = order == "expected" or audience.model.solved_against is not None
+            exact = order == "expected" or run.settings.method.explain is not None
             assert why.explains == (order if exact else "chance")
             np.testing.assert_allclose(
                 why.base + why.parts.sum(axis=1), top.scores if exact else top.chances, rtol=1e-4
@@ -161,17 +168,37 @@ def test_sweeps_reasons_links_and_reports_work(bundled, algorithm, capsys):
     assert verdict(run).headline in report(run, 0, "expected", code)
 
 
-def test_imports_run_one_way():
-    forbidden = {
-        "engine": ("pandas", "streamlit", "plotly", "mfdemo.data", "mfdemo.analysis"),
-        "data": ("streamlit", "mfdemo.analysis"),
-        "analysis": ("streamlit", "mfdemo.charts", "mfdemo.web"),
-        "charts": ("streamlit",),
-        "export": ("streamlit",),
-    }
-    for layer, names in forbidden.items():
-        for path in (Path(mfdemo.__file__).parent / layer).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-                if isinstance(node, ast.Import | ast.ImportFrom):
-                    module = getattr(node, "module", None) or node.names[0].name
-                    assert not module.startswith((*names, "mfdemo.ui")), (path, module)
+@each_algorithm
+def test_a_run_pickles_whole_and_carries_no_caches(small, algorithm):
+    run, listener = mfdemo.train(small, algorithm, iterations=3), small.listeners[0]
+    size = len(pickle.dumps(run))
+    expected = run.recommend(listener, order="expected")
+    assert len(pickle.dumps(run)) == size
+    copy = pickle.loads(pickle.dumps(run))
+    assert copy.recommend(listener, order="expected").equals(expected)
+    assert copy.history.equals(run.history) and not copy.model.factors.U.flags.writeable
+    assert mfdemo.train(copy.data, algorithm, iterations=3).history.equals(run.history)
+
+
+def test_a_new_algorithm_is_one_file(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from dataclasses import replace\n"
+        "from mfdemo.engine.algorithms import als\n"
+        "RECORD = replace(als.RECORD, name='mine', label='Mine', lambdas=lambda s: (1, 1))\n"
+    )
+    package = shutil.copytree(ROOT / "mfdemo", tmp_path / "mfdemo")
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    shutil.move(tmp_path / "mine.py", package / "engine/algorithms")
+    check = (
+        "import mfdemo; from mfdemo.ui import link; data = mfdemo.load();"
+        "assert link.read({'algorithm': 'mine'})[0].settings.algorithm == 'mine';"
+        "assert mfdemo.train(data, 'mine').history.equals(mfdemo.train(data, lam=1).history)"
+    )
+    subprocess.run([sys.executable, "-c", check], cwd=tmp_path, check=True)
+
+
+def test_no_file_tests_an_algorithms_name():
+    names = "|".join(ALGORITHMS)
+    comparison = re.compile(rf"""(==|!=|\bin) \(?["']({names})["']""")
+    sources = (ROOT / "mfdemo").rglob("*.py")
+    assert [path for path in sources if comparison.search(path.read_text(encoding="utf-8"))] == []

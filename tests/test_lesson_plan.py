@@ -1,10 +1,12 @@
 """The claims of docs/lesson.md. The browser tests check its "The page says" column."""
 
 import mfdemo
-from mfdemo.analysis import evidence, sweeps
-from mfdemo.analysis.contrast import contrast
-from mfdemo.analysis.run import finish
 from mfdemo.engine.settings import SPECS
+from mfdemo.lessons import sweeps
+from mfdemo.lessons.contrast import contrast
+from mfdemo.recommend.lists import Audience
+from mfdemo.recommend.quality import list_quality
+from mfdemo.runs import train_to_end
 from tests.lesson import says, settings_of
 
 
@@ -15,7 +17,7 @@ def curve(data, name, settings):
 
 def test_the_ten_minutes(bundled):
     good, free, early, strict = (
-        finish(bundled, settings_of(title))
+        train_to_end(bundled, settings_of(title))
         for title in ("A good model", "No penalty", "Stop early", "Too much penalty")
     )
     assert says(f"below an error of {bundled.about.noise_floor}")
@@ -28,7 +30,7 @@ def test_the_ten_minutes(bundled):
     assert strict.step.holdout_rmse < 1.02 * strict.step.train_rmse
     assert curve(bundled, "lam", settings_of("The λ curve"))["train_rmse"].idxmin() <= 0.005
     over, tuned, _ = (
-        evidence.list_quality(c.audience)[c.order].hit_rate for c in contrast(good, "expected")
+        list_quality(c.audience)[c.order].hit_rate for c in contrast(good, "expected")
     )
     assert says(f"{over:.0%} get a hit from the overfitted model and {tuned:.0%} from"), (
         over,
@@ -50,15 +52,17 @@ def test_the_exercises(bundled, lab):
     assert firm[64] < 1.02 * firm.min()
 
     sgd = settings_of("under SGD")
-    first = next(eta for eta in SPECS["eta"].ladder if finish(bundled, sgd.but(eta=eta)).diverged)
+    first = next(
+        eta for eta in SPECS["eta"].ladder if train_to_end(bundled, sgd.but(eta=eta)).diverged
+    )
     assert says(f"It happens at η = {first}.")
     assert says(f"*{curve(lab, 'k', settings_of('the laboratory'))['holdout_rmse'].idxmin()}.*")
-    assert finish(bundled, settings_of("Bayesian PMF")).step.holdout_rmse < 1.04 * firm[16]
+    assert train_to_end(bundled, settings_of("Bayesian PMF")).step.holdout_rmse < 1.04 * firm[16]
 
 
 def test_the_exercise_on_real_plays(lastfm):
     errors = curve(lastfm, "lam", settings_of("A good model"))["holdout_rmse"]
     run = mfdemo.train(lastfm, lam=errors.idxmin())
     assert errors.min() > run.split.baseline_errors[1]
-    quality = evidence.list_quality(run.audience)
+    quality = list_quality(Audience.of(run))
     assert quality["expected"].ndcg > 2 * quality["popular"].ndcg

@@ -3,18 +3,19 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mfdemo.engine.arrays import Flags, Floats, Ints
-from mfdemo.engine.fast.columns import count, group
-from mfdemo.engine.fast.cores import kernel, span, unsigned
+from mfdemo.data.ids import numbers_of
+from mfdemo.engine.cache import remembered
 from mfdemo.engine.pairs import Pairs
-from mfdemo.engine.settings import SplitSettings
-from mfdemo.engine.split import Split, split
+from mfdemo.engine.split import Split, SplitSettings, split
+from mfdemo.english import counted
+from mfdemo.kernels import repeats
+from mfdemo.kernels.arrays import Flags, Floats, Ints
 
 _MOST_SPLITS = 12
 _SPLIT_ROOM = 3_000_000  # pairs, over all the splits that one data set remembers
@@ -22,6 +23,13 @@ _SPLIT_ROOM = 3_000_000  # pairs, over all the splits that one data set remember
 
 class DataError(ValueError):
     """The data can't be used. The message says where, and why."""
+
+    def __init__(self, problem: str, in_python: str = "") -> None:
+        super().__init__(problem, in_python)
+        self.problem, self.in_python = problem, in_python  # the page has controls for the second
+
+    def __str__(self) -> str:
+        return f"{self.problem} (In Python, {self.in_python}.)" if self.in_python else self.problem
 
 
 class Words(NamedTuple):
@@ -68,12 +76,8 @@ class Data:
     @property
     def summary(self) -> str:
         pair = "play count" if self.kind == "plays" else "rating"
-        sizes = (
-            (len(self.listeners), "listener"),
-            (len(self.items), self.words.item),
-            (len(self), pair),
-        )
-        return ", ".join(f"{size:,} {noun}{'s' * (size != 1)}" for size, noun in sizes)
+        sides = counted(len(self.listeners), "listener"), counted(len(self.items), self.words.item)
+        return ", ".join([*sides, counted(len(self), pair)])
 
     @property
     def words(self) -> Words:
@@ -83,28 +87,29 @@ class Data:
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "listener": self.listeners.take(self.pair_listeners),
-                "item": self.items.take(self.pair_items),
-                "value": self.values,
-            }
+        listeners, items = (
+            self.listeners.take(self.pair_listeners),
+            self.items.take(self.pair_items),
         )
+        return pd.DataFrame({"listener": listeners, "item": items, "value": self.values})
 
     @property
     def density(self) -> float:
         return len(self) / len(self.listeners) / len(self.items)
 
-    @cached_property
+    @property
+    @remembered
     def all_equal(self) -> bool:
         return bool(self.values.min() == self.values.max())
 
-    @cached_property
+    @property
+    @remembered
     def pairs(self) -> Pairs:
         shape = len(self.listeners), len(self.items)
         return Pairs(self.pair_listeners, self.pair_items, self.to_model_scale(self.values), shape)
 
-    @cached_property
+    @property
+    @remembered
     def digest(self) -> str:
         """Changes when any id, name or value does."""
         digest = hashlib.sha256(repr((self.kind, self.about)).encode())
@@ -114,9 +119,10 @@ class Data:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
-    @cached_property
+    @property
+    @remembered
     def split(self) -> Callable[[SplitSettings], Split]:
-        """Recent splits are remembered, with the baselines and chance model fitted to them."""
+        """Recent splits are remembered, and so is whatever was fitted to them."""
         room = min(max(_SPLIT_ROOM // len(self), 1), _MOST_SPLITS)
         return lru_cache(room)(partial(split, self.pairs))
 
@@ -139,8 +145,8 @@ class Data:
         kept = np.arange(len(self))
         while True:
             listeners, items = self.pair_listeners[kept], self.pair_items[kept]
-            listener_counts = count(listeners, len(self.listeners))
-            item_counts = count(items, len(self.items))
+            listener_counts = np.bincount(listeners, minlength=len(self.listeners))
+            item_counts = np.bincount(items, minlength=len(self.items))
             enough = (listener_counts >= per_listener)[listeners] & (item_counts >= per_item)[items]
             if enough.all():
                 break
@@ -164,12 +170,6 @@ class Data:
         )
 
 
-def numbers_of(ids: Any, known: pd.Index) -> Ints:
-    """The position of each id in `known`, or −1. The id 2 means the same as "2"."""
-    ids = pd.Index(ids if pd.api.types.is_list_like(ids) else [ids], dtype=object)
-    return known.get_indexer(ids.astype("str")).astype(np.int32)
-
-
 def renumber(numbers: Ints, kept: Flags) -> Ints:
     return (np.cumsum(kept, dtype=np.int32) - np.int32(1))[numbers]
 
@@ -179,64 +179,19 @@ def merge_repeats(data: Data) -> Data:
 
     `data` is used up: its values may be changed in place.
     """
-    sides = (len(data.listeners), data.pair_listeners), (len(data.items), data.pair_items)
-    (size, keys), (others, partners) = sorted(
-        sides, key=lambda side: side[0]
-    )  # few keys sort faster
-    starts, firsts = group(keys, size, partners)
-    merged = _find_firsts(starts, firsts, np.full(others, -1, np.int32))
+    listeners, items = data.pair_listeners, data.pair_items
     values = np.require(data.values, np.float64, ["C", "W"])
-    if not merged:
-        return replace(data, values=values)
-
-    _, positions = group(keys, size, np.arange(len(data), dtype=np.int32))
-    keep = np.ones(len(data), np.bool_)
-    _merge(firsts, positions, data.kind == "plays", values, keep)
-    return replace(
-        data,
-        pair_listeners=data.pair_listeners[keep],
-        pair_items=data.pair_items[keep],
-        values=values[keep],
-        merged=merged,
-    )
-
-
-@kernel
-def _find_firsts(starts: Ints, partners: Ints, seen_at: Ints) -> int:
-    """Replace each partner by the slot where its row first had it. Returns how many repeat."""
-    repeats = 0
-    for row in range(len(starts) - 1):
-        start = starts[row]
-        for slot in span(start, starts[row + 1]):
-            partner = unsigned(partners[slot])
-            if seen_at[partner] < start:
-                seen_at[partner] = slot
-            else:
-                repeats += 1
-            partners[slot] = seen_at[partner]
-    return repeats
-
-
-@kernel
-def _merge(firsts: Ints, positions: Ints, add: bool, values: Floats, keep: Flags) -> None:
-    for slot, first in enumerate(firsts):
-        if first != slot:
-            original, repeat = positions[first], positions[slot]
-            values[original] = values[repeat] + (values[original] if add else 0)
-            keep[repeat] = False
+    shape = len(data.listeners), len(data.items)
+    keep = repeats.merge(listeners, items, shape, values, add=data.kind == "plays")
+    if merged := len(keep) - int(np.count_nonzero(keep)):
+        listeners, items, values = listeners[keep], items[keep], values[keep]
+    return replace(data, pair_listeners=listeners, pair_items=items, values=values, merged=merged)
 
 
 def from_ids(listeners: Any, items: Any, values: Any, kind: str, about: About) -> Data:
     """Data from trusted columns in which no pair repeats."""
     listener_numbers, listener_ids = pd.Index(listeners).factorize()
     item_numbers, item_ids = pd.Index(items).factorize()
-    return Data(
-        listener_ids,
-        item_ids,
-        listener_numbers.astype(np.int32),
-        item_numbers.astype(np.int32),
-        np.asarray(values, np.float64),
-        kind,
-        names=item_ids,
-        about=about,
-    )
+    pairs = listener_numbers.astype(np.int32), item_numbers.astype(np.int32)
+    values = np.asarray(values, np.float64)
+    return Data(listener_ids, item_ids, *pairs, values, kind, names=item_ids, about=about)

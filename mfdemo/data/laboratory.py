@@ -5,34 +5,32 @@ from dataclasses import dataclass
 import numpy as np
 
 from mfdemo.data.dataset import About, Data, from_ids
-from mfdemo.engine.settings import check_fields, setting
+from mfdemo.engine.spec import check_fields, setting
 
 
 @dataclass(frozen=True)
 class Laboratory:
     listeners: int = setting(
-        100, "Listeners", "Rows of the table.", 10, 1000, ladder=(10, 20, 50, 100, 200, 500, 1000)
+        100, "Listeners", "Rows of the table.", (10, 1000), ladder=(10, 20, 50, 100, 200, 500, 1000)
     )
     items: int = setting(
-        50, "Items", "Columns of the table.", 10, 200, ladder=(10, 20, 30, 50, 100, 200)
+        50, "Items", "Columns of the table.", (10, 200), ladder=(10, 20, 30, 50, 100, 200)
     )
     rank: int = setting(
-        10, "True rank", "How many factors made the table.", 1, 20, ladder=tuple(range(1, 21))
+        10, "True rank", "How many factors made the table.", (1, 20), ladder=tuple(range(1, 21))
     )
     noise: float = setting(
         0.1,
         "Noise",
         "The standard deviation added to each cell. No model can get below it.",
-        0,
-        1,
+        (0, 1),
         ladder=(0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0),
     )
     observed: float = setting(
         0.8,
         "Share observed",
         "The share of cells that hold a value.",
-        0.1,
-        1,
+        (0.1, 1),
         ladder=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0),
     )
 

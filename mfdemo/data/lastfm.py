@@ -57,17 +57,30 @@ def download(report: Callable[[float], object] = lambda share: None) -> None:
     downloader = pooch.HTTPDownloader(progressbar=_Progress(report), timeout=20)
     try:
         pooch.retrieve(URL, f"sha256:{SHA256}", path.name, path.parent, downloader=downloader)
-    except ValueError:
-        raise DataError(
-            "The download of Last.fm 2K does not match its checksum, so it was thrown away."
-        ) from None
     except OSError as error:  # which includes every error of the requests library
-        cause = (
-            f"{path.parent} can't be written"
-            if error.errno
-            else "its server can't be reached. Are you offline?"
-        )
-        raise DataError(f"Last.fm 2K could not be downloaded: {cause}") from None
+        cause = _cause(error)
+    except ValueError:
+        cause = "the file does not match its checksum, so it was thrown away."
+    else:
+        return
+    by_hand = f"To download it by hand, save {URL} in the folder {path.parent}."
+    raise DataError(f"Last.fm 2K could not be downloaded: {cause} {by_hand}")
+
+
+def _cause(error: OSError) -> str:
+    from requests import exceptions
+
+    if isinstance(error, exceptions.SSLError):
+        return "its server's certificate has expired or is not trusted, or the secure link failed."
+    if isinstance(error, exceptions.HTTPError) and error.response is not None:
+        code = error.response.status_code
+        meaning = {403: "access is refused", 404: "the file is not there"}.get(code, "an error")
+        return f"its server answered {code}: {meaning}."
+    if isinstance(error, exceptions.ReadTimeout | exceptions.ChunkedEncodingError):
+        return "its server stopped answering."
+    if isinstance(error, exceptions.RequestException):
+        return "its server can't be reached. Are you offline?"
+    return f"it can't be saved ({error.strerror})."
 
 
 def load() -> Data:

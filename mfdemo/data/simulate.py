@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mfdemo.data.bundled import NOISE
-from mfdemo.engine.arrays import Floats
+from mfdemo.kernels.arrays import Floats
 from mfdemo.paths import DATA
 
 SEED, LISTENERS = 2027, 2000

@@ -37,7 +37,7 @@ class Upload:
         try:
             reading = combine.combine(grids, layouts)
         except DataError as error:
-            return cls(files, grids, choices, layouts, None, str(error))
+            return cls(files, grids, choices, layouts, None, error.problem)
         return cls(files, grids, choices, reading.layouts, reading.data)
 
     @cached_property

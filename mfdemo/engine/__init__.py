@@ -1,1 +1,1 @@
-"""Settings, split, solvers and the stream of steps. NumPy and Numba only."""
+"""Settings, the split, the algorithms and the stream of steps. It knows numbers, not ids."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mfdemo.engine.arrays import Floats, Ints
 from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY, rmse
 from mfdemo.engine.pairs import Pairs
+from mfdemo.kernels.arrays import Floats, Ints
 
 _SWEEPS = 8
 

@@ -12,12 +12,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mfdemo.engine.arrays import Floats
-from mfdemo.engine.fast.cores import one_blas_thread
-from mfdemo.engine.fast.lanes import in_lanes
-from mfdemo.engine.fast.ridge import solve_rows
+from mfdemo.engine.cache import remembered
 from mfdemo.engine.model import START_SIZE
-from mfdemo.engine.pairs import Pairs, Rows
+from mfdemo.engine.pairs import Pairs
+from mfdemo.engine.split import Split, Stream
+from mfdemo.kernels.arrays import Floats
+from mfdemo.kernels.cores import one_blas_thread
+from mfdemo.kernels.lanes import in_lanes
+from mfdemo.kernels.ridge import solve_rows
+from mfdemo.kernels.rows import Rows
 
 K, LAMBDA, SWEEPS = 32, 30.0, 6
 _FULL_SIZE = 50_000  # training pairs; smaller tables get fewer factors and a smaller λ
@@ -46,6 +49,11 @@ class Chance:
 
     def fold_in(self, rows: Rows) -> Floats:
         return _solve_side(rows, self.Y, self.lam, self.confidence)
+
+
+@remembered
+def chance_of(split: Split) -> Chance:
+    return fit(split.train, Stream.CHANCE.rng(split.seed))
 
 
 def fit(train: Pairs, rng: np.random.Generator, sweeps: int = SWEEPS, k: int = K) -> Chance:

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
-from mfdemo.engine.arrays import Floats, Ints
-from mfdemo.engine.fast.cores import kernel, unsigned
-from mfdemo.engine.fast.lanes import aligned, in_lanes, padded
-from mfdemo.engine.fast.vectors import Plan, dot, fetch_ahead, plan_for
 from mfdemo.engine.pairs import Pairs
-
-Arrays = tuple[Floats, Floats, Floats, Floats, np.float32, bool, Plan]
+from mfdemo.kernels.arrays import Floats, Ints
+from mfdemo.kernels.lanes import aligned, in_lanes, padded
+from mfdemo.kernels.scoring import Arrays, predict_into
+from mfdemo.kernels.vectors import plan_for
 
 START_SIZE = 0.1  # the standard deviation of the random starting factors
 _LONGEST_BIASED_START = 0.25
@@ -29,9 +27,6 @@ class Side:
     @classmethod
     def of(cls, vectors: Floats) -> "Side":
         return cls(in_lanes(vectors), np.zeros(len(vectors), np.float32))
-
-    def lock(self) -> None:
-        self.lanes.flags.writeable = self.biases.flags.writeable = False
 
     @property
     def nbytes(self) -> int:
@@ -50,8 +45,11 @@ class Factors:
 
     def __post_init__(self) -> None:
         # Steps share arrays with each other, and visitors share steps.
-        self.listeners.lock()
-        self.items.lock()
+        for side in (self.listeners, self.items):
+            side.lanes.flags.writeable = side.biases.flags.writeable = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Factors, tuple(vars(self).values())  # so that a pickled copy is locked too
 
     @property
     def U(self) -> Floats:
@@ -61,19 +59,11 @@ class Factors:
     def V(self) -> Floats:
         return self.items.lanes[:, : self.k]
 
-    @cached_property
+    @property
     def arrays(self) -> Arrays:
         """The same, in a form that a kernel can take."""
-        U, V = self.listeners.lanes, self.items.lanes
-        return (
-            U,
-            V,
-            self.listeners.biases,
-            self.items.biases,
-            np.float32(self.offset),
-            self.biased,
-            plan_for(U, V),
-        )
+        U, V, mean = self.listeners.lanes, self.items.lanes, np.float32(self.offset)
+        return U, V, self.listeners.biases, self.items.biases, mean, self.biased, plan_for(U, V)
 
     def predict(self, listeners: Ints, items: Ints) -> Floats:
         """The prediction for each (listener, item). The numbers must be int32, and in range."""
@@ -92,21 +82,22 @@ class Factors:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """One set of factors or, for Bayesian PMF, the average of several draws."""
+    factors: Factors
+    solved_against: Side  # the items that the listeners were fitted to; in ALS, half a sweep old
 
-    draws: tuple[Factors, ...]
-    noise: float | None = None  # Bayesian PMF's estimate of σ_R
-    solved_against: Side | None = None  # for ALS, the item side that gave the listener vectors
+    @classmethod
+    def of(cls, factors: Factors) -> "Model":
+        return cls(factors, factors.items)
 
     @property
-    def factors(self) -> Factors:
-        return self.draws[-1]
+    def draws(self) -> tuple[Factors, ...]:
+        """The factors whose predictions are averaged."""
+        return (self.factors,)
 
-    @cached_property
-    def sides(self) -> frozenset[Side]:
+    @property
+    def sides(self) -> set[Side]:
         """Everything that the model holds in memory."""
-        held = [side for draw in self.draws for side in (draw.listeners, draw.items)]
-        return frozenset([*held, self.solved_against] if self.solved_against else held)
+        return {self.solved_against}.union(*((draw.listeners, draw.items) for draw in self.draws))
 
     def predict(self, listeners: Ints, items: Ints) -> Floats:
         return self._average(draw.predict(listeners, items) for draw in self.draws)
@@ -114,25 +105,13 @@ class Model:
     def predict_all_items(self, listeners: Ints) -> Floats:
         return self._average(draw.predict_all_items(listeners) for draw in self.draws)
 
-    def predictive(self, listeners: Ints, items: Ints) -> tuple[Floats, Floats]:
-        """A new value's mean, and its standard deviation: the draws' disagreement plus noise."""
-        if self.noise is None:
-            raise ValueError('Only algorithm="bpmf" gives intervals.')
-        mean = self.predict(listeners, items)
-        doubt = self._average((draw.predict(listeners, items) - mean) ** 2 for draw in self.draws)
-        return mean, np.sqrt(doubt + self.noise**2)
-
-    def interval(self, listeners: Ints, items: Ints, level: float = 0.9) -> tuple[Floats, Floats]:
-        mean, spread = self.predictive(listeners, items)
-        return mean - reach(level) * spread, mean + reach(level) * spread
-
     def flattened(self) -> "Model":
         """The same predictions from one wide pair of matrices: faster for many listeners."""
         if len(self.draws) == 1:
             return self
         U = np.hstack([draw.U for draw in self.draws]) / len(self.draws)
         V = np.hstack([draw.V for draw in self.draws])
-        return Model((Factors(Side.of(U), Side.of(V), U.shape[1]),))
+        return Model.of(Factors(Side.of(U), Side.of(V), U.shape[1]))
 
     def _average(self, arrays: Iterator[Floats]) -> Floats:
         mean = next(arrays)
@@ -143,7 +122,33 @@ class Model:
         return mean
 
 
-def reach(level: float) -> float:
+@dataclass(frozen=True, eq=False)
+class Posterior(Model):
+    """The average of several draws, which can also say how sure it is."""
+
+    samples: tuple[Factors, ...]
+    noise: float  # the estimate of σ_R
+
+    @classmethod
+    def of_draws(cls, draws: tuple[Factors, ...], noise: float) -> "Posterior":
+        return cls(draws[-1], draws[-1].items, draws, noise)
+
+    @property
+    def draws(self) -> tuple[Factors, ...]:
+        return self.samples
+
+    def predictive(self, listeners: Ints, items: Ints) -> tuple[Floats, Floats]:
+        """A new value's mean, and its standard deviation: the draws' disagreement plus noise."""
+        mean = self.predict(listeners, items)
+        doubt = self._average((draw.predict(listeners, items) - mean) ** 2 for draw in self.draws)
+        return mean, np.sqrt(doubt + self.noise**2)
+
+    def interval(self, listeners: Ints, items: Ints, level: float = 0.9) -> tuple[Floats, Floats]:
+        mean, spread = self.predictive(listeners, items)
+        return mean - z_score(level) * spread, mean + z_score(level) * spread
+
+
+def z_score(level: float) -> float:
     """How many standard deviations each way hold this share of a normal distribution."""
     return NormalDist().inv_cdf(0.5 + level / 2)
 
@@ -176,17 +181,3 @@ def _random_side(size: int, k: int, spread: float | Floats, rng: np.random.Gener
     scale = np.asarray(spread * np.sqrt(3) / 2**15, np.float32)
     np.multiply(coarse.reshape(size, k), scale, out=side.lanes[:, :k])
     return side
-
-
-@kernel
-def predict_into(
-    U: Floats, V: Floats, b_u: Floats, b_i: Floats, offset: np.float32, biased: bool, plan: Plan,
-    listeners: Ints, items: Ints, predictions: Floats,
-) -> None:  # fmt: skip
-    for pair in range(len(items)):
-        fetch_ahead(U, listeners, V, items, pair, plan)
-        u, i = unsigned(listeners[pair]), unsigned(items[pair])
-        prediction = dot(U, u, V, i, plan)
-        if biased:
-            prediction += offset + b_u[u] + b_i[i]
-        predictions[pair] = prediction

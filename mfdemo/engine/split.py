@@ -2,16 +2,26 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from mfdemo.engine import baselines, chance
-from mfdemo.engine.arrays import Floats, Ints
-from mfdemo.engine.fast.cores import kernel, unsigned
-from mfdemo.engine.fast.tiles import Tiles, tiled
+from mfdemo.engine import baselines
+from mfdemo.engine.cache import remembered
 from mfdemo.engine.pairs import Pairs
-from mfdemo.engine.settings import FOLDS, SplitSettings
+from mfdemo.kernels import dealing
+from mfdemo.kernels.arrays import Ints
+
+FOLDS = 5
+
+
+class SplitSettings(NamedTuple):
+    holdout: float
+    test: float
+    train_share: float
+    seed: int
+    fold: int | None
 
 
 class Part(IntEnum):
@@ -29,112 +39,48 @@ class Stream(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The three parts, and everything that is fitted once to the training part."""
-
-    pairs: Pairs
     parts: Ints  # the Part of each pair
     seed: int
+    train: Pairs
+    holdout: Pairs
+    test: Pairs
 
-    @cached_property
-    def order(self) -> Ints:
-        """Every pair's position, in the seed's random order."""
-        order = np.arange(len(self.pairs), dtype=np.int32)
-        _shuffle(order, Stream.SPLIT.rng(self.seed).random(len(order)))
-        return order
-
-    def _part(self, part: Part) -> Pairs:
-        return self.pairs.take(self.parts == part.value)
-
-    @cached_property
-    def train(self) -> Pairs:
-        return self._part(Part.TRAIN)
-
-    @cached_property
-    def holdout(self) -> Pairs:
-        return self._part(Part.HOLDOUT)
-
-    @cached_property
-    def test(self) -> Pairs:
-        return self._part(Part.TEST)
-
-    @cached_property
-    def tiles(self) -> Tiles:
-        return tiled(self.train, Stream.TILES.rng(self.seed))
-
-    @cached_property
+    @property
+    @remembered
     def baselines(self) -> baselines.Baselines:
         return baselines.fit(self.train)
 
-    @cached_property
+    @property
+    @remembered
     def baseline_errors(self) -> tuple[float, float]:
         """Holdout RMSE of mean only, and of biases only."""
         return self.baselines.errors(self.holdout)
 
-    @cached_property
-    def chance(self) -> chance.Chance:
-        return chance.fit(self.train, Stream.CHANCE.rng(self.seed))
-
 
 def split(pairs: Pairs, settings: SplitSettings) -> Split:
-    """A seeded split that never looks at a value, and leaves everyone a training pair.
+    """A seeded split that never looks at a value, and leaves everyone a training pair."""
+    parts = np.full(len(pairs), Part.TRAIN, np.int8)
+    if settings != SplitSettings(0, 0, 1, settings.seed, None):
+        _deal(pairs, settings, parts)
+    train, holdout, test = (pairs.take(parts == part) for part in range(Part.UNUSED))
+    return Split(parts, settings.seed, train, holdout, test)
 
-    The test pairs are chosen first, so no other setting can move a pair in or out of them.
-    """
-    result = Split(pairs, np.full(len(pairs), Part.TRAIN, np.int8), settings.seed)
-    if settings == SplitSettings(0, 0, 1, settings.seed, None):
-        return result
-    parts, order = result.parts, result.order
-    listeners_left, items_left = pairs.listener_counts.copy(), pairs.item_counts.copy()
 
-    def set_aside(part: Part, candidates: Ints, wanted: float) -> int:
-        return _set_aside(
-            candidates,
-            round(wanted),
-            part.value,
-            pairs.listeners,
-            pairs.items,
-            listeners_left,
-            items_left,
-            parts,
-        )
+def random_order(size: int, seed: int) -> Ints:
+    order = np.arange(size, dtype=np.int32)
+    dealing.shuffle(order, Stream.SPLIT.rng(seed).random(size))
+    return order
 
-    rest = order[set_aside(Part.TEST, order, settings.test * len(pairs)) :]
+
+def _deal(pairs: Pairs, settings: SplitSettings, parts: Ints) -> None:
+    """The test pairs are chosen first, so no other setting can move a pair in or out of them."""
+    left = pairs.listener_counts.copy(), pairs.item_counts.copy()
+    set_aside = partial(dealing.set_aside, pairs.listeners, pairs.items, *left, parts)
+    order = random_order(len(pairs), settings.seed)
+    rest = order[set_aside(Part.TEST.value, order, round(settings.test * len(pairs))) :]
     if settings.fold is None:
-        set_aside(Part.HOLDOUT, rest, settings.holdout * len(pairs))
+        set_aside(Part.HOLDOUT.value, rest, round(settings.holdout * len(pairs)))
     else:
         fold = np.array_split(rest, FOLDS)[settings.fold]
-        set_aside(Part.HOLDOUT, fold, len(fold))
-    set_aside(Part.UNUSED, rest, (1 - settings.train_share) * listeners_left.sum())
-    return result
-
-
-@kernel
-def _shuffle(order: Ints, uniforms: Floats) -> None:
-    """Fisher–Yates, several times faster than NumPy's since the random numbers come in bulk."""
-    for last in range(len(order)):
-        pick = unsigned(uniforms[last] * (last + 1))
-        order[last], order[pick] = order[pick], order[last]
-
-
-@kernel
-def _set_aside(
-    candidates: Ints,
-    wanted: int,
-    part: int,
-    listeners: Ints,
-    items: Ints,
-    listeners_left: Ints,
-    items_left: Ints,
-    parts: Ints,
-) -> int:
-    """Move up to `wanted` training pairs to `part`. Returns how many candidates it used up."""
-    for used, pair in enumerate(candidates):
-        if wanted == 0:
-            return used
-        u, i = listeners[pair], items[pair]
-        if parts[pair] == 0 and listeners_left[u] > 1 and items_left[i] > 1:
-            parts[pair] = part
-            listeners_left[u] -= 1
-            items_left[i] -= 1
-            wanted -= 1
-    return len(candidates)
+        set_aside(Part.HOLDOUT.value, fold, len(fold))
+    set_aside(Part.UNUSED.value, rest, round((1 - settings.train_share) * left[0].sum()))

@@ -11,12 +11,12 @@ from time import monotonic
 from typing import Any
 
 import streamlit as st
-from streamlit.components.v1 import declare_component
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from mfdemo.charts.style import Figure
-from mfdemo.web import asset, plotly_folder
+from mfdemo.render.assets import asset, plotly_folder
+from mfdemo.render.charts.style import Figure
+from mfdemo.ui import internals
 
+_PLOTLY_VERSION = version("plotly")
 _PARTS = {
     "chart": ('<div class="mf-root mf-chart" role="img"></div>', "plot.js", "mount.js", "chart.js"),
     "player": (asset("player.html"), "plot.js", "mount.js", "player.js"),
@@ -31,25 +31,19 @@ _PARTS = {
 
 
 @cache
-def _component(name: str, runtime: object) -> Callable[..., Any]:
+def _component(name: str, server: object) -> Callable[..., Any]:
     html, *scripts = _PARTS[name]
     js = "\n".join(map(asset, scripts))
     return st.components.v2.component(f"mfdemo_{name}", html=html, js=js, isolate_styles=False)
 
 
-@cache
-def _plotly_url(runtime: object) -> str:
-    # Declaring a folder as a component is how Streamlit serves files from another package.
-    served = declare_component("plotly", path=plotly_folder())
-    return f"component/{served.name}/plotly.min.js?v={version('plotly')}"
-
-
 def mount(name: str, key: str, data: Any, **callbacks: Callable[[], object]) -> None:
-    _component(name, st.runtime.get_instance())(key=key, data=data, **callbacks)
+    _component(name, internals.server())(key=key, data=data, **callbacks)
 
 
 def plotly_url() -> str:
-    return _plotly_url(st.runtime.get_instance())
+    folder = internals.served_folder("plotly", plotly_folder(), internals.server())
+    return f"{folder}/plotly.min.js?v={_PLOTLY_VERSION}"
 
 
 def chart(
@@ -77,13 +71,15 @@ def chart(
     mount("chart", key, data, on_clicked_change=clicked)
 
 
-def pulse(wanted: bool) -> None:
-    """If `wanted`, have the browser ask for another run of the script.
+def ask_for_more() -> None:
+    """Some work is unfinished: once this page is drawn, run the script again."""
+    st.session_state["unfinished"] = True
 
-    It asks through a fragment. A plain request would stop the run of any click just before it.
-    """
+
+def pulse(paused: bool) -> None:
+    """Have the browser ask through a fragment. A plain request would stop a click's own run."""
     st.session_state["beat"] = monotonic()
-    if wanted:
+    if st.session_state.pop("unfinished", False) and not paused:
         st.fragment(mount)("pulse", "pulse", st.session_state["beat"], on_more_change=_run_again)
 
 
@@ -94,7 +90,5 @@ def _run_again() -> None:
 
 def overtaken() -> bool:
     """Whether this is a pulse that crossed a click on its way, and so carries old widget values."""
-    context = get_script_run_ctx()
-    if not context or not context.fragment_ids_this_run:
-        return False
-    return bool(st.session_state.get("pulse", {}).get("more") != st.session_state.get("beat"))
+    asked = st.session_state.get("pulse", {}).get("more")
+    return internals.in_fragment() and asked != st.session_state.get("beat")

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from mfdemo.analysis.ranking import ORDERS
 from mfdemo.data.laboratory import Laboratory
-from mfdemo.engine.settings import DEFAULTS, SPECS, Settings, Spec, specs_of
+from mfdemo.engine.settings import DEFAULTS, SPECS, Settings
+from mfdemo.engine.spec import Spec, specs_of
+from mfdemo.recommend.lists import ORDERS
 
 BUILT_IN = ("simulated", "lastfm", "lab")
 _ALWAYS = ("algorithm", "k", "lam", "eta", "iterations", "seed")
@@ -15,7 +16,7 @@ _LAB = {f"lab_{name}": spec for name, spec in specs_of(Laboratory).items()}
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Link:
     settings: Settings = DEFAULTS
     source: str = BUILT_IN[0]  # or "upload", which says nothing of what was uploaded
@@ -69,10 +70,8 @@ def read(query: Mapping[str, str]) -> tuple[Link, list[str]]:
     lab = Laboratory(
         **{key[4:]: accept(key, spec, getattr(plain, key[4:])) for key, spec in _LAB.items()}
     )
-    source, order = (
-        accept("data", one_of((*BUILT_IN, "upload")), BUILT_IN[0]),
-        accept("order", one_of(ORDERS[:2]), None),
-    )
+    source = accept("data", one_of((*BUILT_IN, "upload")), BUILT_IN[0])
+    order = accept("order", one_of(ORDERS[:2]), None)
     return Link(settings, source, lab, query.get("listener"), order, query.get("view")), complaints
 
 

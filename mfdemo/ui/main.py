@@ -1,27 +1,13 @@
 """One run of the script: state in, a page out."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from mfdemo import warm_up
-from mfdemo.ui import components, widgets
-from mfdemo.ui.pages import data, diagnose, export, inside, recommend, train, tune
+from mfdemo.render.assets import asset
+from mfdemo.ui import actions, components, link, warm_up, widgets
+from mfdemo.ui.navigation import PAGES, Views
 from mfdemo.ui.sidebar import download_dialog, sidebar
-from mfdemo.ui.visit import Visit, current_visit, update_url
-from mfdemo.web import asset
-
-PAGES: dict[str, tuple[str, Callable[[Visit], None]]] = {
-    "train": ("Train", train.page),
-    "tune": ("Tune", tune.page),
-    "why": ("Why it overfits", diagnose.page),
-    "recommend": ("Recommend", recommend.page),
-    "inside": ("Inside a step", inside.page),
-    "data": ("Data", data.page),
-    "export": ("Take away", export.page),
-    "present": ("Present", train.presenter_page),
-}
 
 
 def main() -> None:
@@ -36,32 +22,37 @@ def main() -> None:
         ):
             warm_up.warm_up()
 
-    visit = current_visit()
-    pages = {
-        path: st.Page(partial(show, visit), title=title, url_path=path, default=path == "train")
-        for path, (title, show) in PAGES.items()
+    pages = st.session_state["pages"] = {
+        path: st.Page(partial(_show, views), title=title, url_path=path, default=path == "train")
+        for path, (title, views) in PAGES.items()
     }
-    visit.pages = pages
     page = st.navigation(list(pages.values()), position="top")
+    visit = actions.arrive(PAGES[page.url_path or "train"][1])
     if page is not pages["present"]:
         with st.sidebar:
             sidebar(visit)
     with st.container(key="page"):
         if visit.notices:
-            _notices(visit)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                widgets.notice(" ".join(visit.notices), "warning")
+                st.button("Dismiss", on_click=partial(actions.update, notices=()))
         with st.container(key=f"page_{page.url_path}"):
             page.run()
-    if page.url_path in ("", "present", "export"):
-        visit.view = None
     with st.container(key="scripts"):
         st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
-    update_url(visit)
+    if link.write(visit) != st.query_params.to_dict():
+        st.query_params.from_dict(link.write(visit))
     if visit.wants_lastfm:
-        download_dialog(visit)
-    components.pulse(visit.working and not visit.wants_lastfm)
+        download_dialog()
+    components.pulse(paused=visit.wants_lastfm)
 
 
-def _notices(visit: Visit) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.notice(" ".join(visit.notices), "warning")
-        st.button("Dismiss", on_click=visit.notices.clear)
+def _show(views: Views) -> None:
+    """A row of views, of which only the chosen one runs."""
+    visit = actions.current()
+    if len(views) > 1:
+        titles = {view: title for view, (title, _) in views.items()}
+        key = f"view_{next(iter(views))}"
+        widgets.choice("View", titles, visit.view, lambda view: actions.update(view=view), key)
+    with st.container(key=f"body_{visit.view}"):
+        views[visit.view][1](visit)

@@ -12,9 +12,8 @@ from typing import Any, TypeVar, cast
 import pyarrow as pa
 import streamlit as st
 from cachetools import LRUCache
-from starlette.formparsers import MultiPartParser
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from mfdemo.ui import internals
 
 Value = TypeVar("Value")
 
@@ -24,9 +23,6 @@ _SMALL = 1_000_000  # charged for an entry that holds no factors
 _shared: LRUCache[Hashable, tuple[Any, int]] = LRUCache(SHARED_BYTES, lambda entry: entry[1])
 _lock = Lock()
 _visitors: set[str] = set()
-
-# Starlette would write any upload over 1 MB to a temporary file. Zero means never.
-MultiPartParser.spool_max_size = 0
 
 
 @dataclass(eq=False)
@@ -52,7 +48,7 @@ def _leave(private: Private) -> None:
         return
     if has_uploaded:
         # Streamlit would keep the widgets, and so the upload's names, in case the tab returns.
-        loop.call_soon(runtime.get_instance().close_session, session)
+        internals.close_session(session, loop)
     if has_uploaded or not _visitors:
         loop.call_later(1, _hand_back_memory)
 
@@ -69,8 +65,7 @@ def _hand_back_memory() -> None:
 
 @st.cache_resource(scope="session", on_release=_leave, show_spinner=False)
 def private() -> Private:
-    context = get_script_run_ctx()
-    session = context.session_id if context else ""
+    session = internals.session_id()
     _visitors.add(session)
     return Private(session)
 
@@ -78,8 +73,7 @@ def private() -> Private:
 def forget_uploaded_files() -> None:
     """Once files are read, Streamlit's own copies of them can go."""
     private().has_uploaded = True
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_session_files(context.session_id)
+    internals.drop_uploaded_files()
 
 
 def remember(

@@ -4,18 +4,15 @@ from collections.abc import Iterator
 from time import perf_counter
 from typing import Any
 
-from mfdemo.analysis.jobs import Recording
-from mfdemo.analysis.ranking import Audience, order_label
-from mfdemo.analysis.run import Run, nothing_left
-from mfdemo.analysis.verdict import Verdict, verdict
-from mfdemo.charts.curves import learning_curve
-from mfdemo.engine.model import Model
-from mfdemo.engine.training import Score
-from mfdemo.web import markup
-
-
-def _words(found: Verdict) -> tuple[str, str, str]:
-    return found.kind, found.headline, found.rest
+from mfdemo.engine.model import Model, Posterior
+from mfdemo.engine.training import Measures
+from mfdemo.lessons.verdict import verdict
+from mfdemo.recommend.lists import Audience, nothing_left, order_label
+from mfdemo.render import markup
+from mfdemo.render.charts.curves import learning_curve
+from mfdemo.render.markup import parts
+from mfdemo.runs import Trained
+from mfdemo.ui.jobs import Recording
 
 
 class Steps:
@@ -24,23 +21,17 @@ class Steps:
     def __init__(self) -> None:
         self.steps: list[dict[str, Any]] = []
 
-    def payload(self, run: Run, done: bool, previous: tuple[Score, ...]) -> dict[str, Any]:
-        for position in range(len(self.steps), len(run.scores)):
-            best = self.steps[-1]["best"] if self.steps else 0
-            if run.scores[position].holdout_rmse < run.scores[best].holdout_rmse:
-                best = position
+    def payload(self, run: Trained, done: bool, previous: tuple[Measures, ...]) -> dict[str, Any]:
+        for position in range(len(self.steps), len(run.curve)):
+            measures, box = run.curve[position], parts.verdict_box(verdict(run, position))
             self.steps.append(
-                {
-                    "iteration": run.scores[position].iteration,
-                    "best": best,
-                    "verdict": _words(verdict(run, position)),
-                }
+                {"iteration": measures.iteration, "best": measures.best, "verdict": box}
             )
         settings, ending = run.settings, ""
         if run.diverged:
-            ending = f"Diverged at step {len(run.scores)}"
+            ending = f"Diverged at step {len(run.curve)}"
         elif settings.patience:
-            ending = f"Stopped at {run.scores[-1].iteration:g}, kept step {run.step.iteration:g}"
+            ending = f"Stopped at {run.curve[-1].iteration:g}, kept step {run.step.iteration:g}"
         halves = 2 if settings.half_sweeps and settings.uses("half_sweeps") else 1
         return {
             "figure": learning_curve(run, previous),
@@ -49,7 +40,7 @@ class Steps:
             "iterations": settings.iterations,
             "planned": settings.iterations * halves,
             "chosen": run.position,
-            "verdict": _words(verdict(run)),
+            "verdict": parts.verdict_box(verdict(run)),
             "ending": ending,
         }
 
@@ -64,7 +55,7 @@ class Lists:
 
     @property
     def done(self) -> bool:
-        return self.recording.done and len(self.lists) == len(self.recording.run.scores)
+        return self.recording.done and len(self.lists) == len(self.recording.run.curve)
 
     def advance(self, seconds: float) -> None:
         """Train on, noting each new step's list; then go back for any that are missing."""
@@ -80,7 +71,7 @@ class Lists:
     def _note(self, position: int, model: Model) -> None:
         if position not in self.lists:
             run = self.recording.run
-            top = Audience.of(run.data, run.split, model).top(self.listener, self.order)
+            top = Audience.of(run, model).top(self.listener, self.order)
             scores = markup.score_texts(top, self.order, run.data)
             self.lists[position] = list(
                 zip(top.items.tolist(), scores, top.hits.tolist(), strict=True)
@@ -89,16 +80,16 @@ class Lists:
     def payload(self) -> dict[str, Any]:
         run = self.recording.run
         data, words = run.data, run.data.words
-        items = {entry[0] for entries in self.lists.values() for entry in entries}
-        sampled = run.settings.method == "bpmf"
+        hits = {entry[0]: entry[2] for entries in self.lists.values() for entry in entries}
+        sampled = isinstance(run.model, Posterior)
         return {
             "lists": {str(position): entries for position, entries in self.lists.items()},
-            "items": {str(item): (data.names[item], markup.genre_of(item, data)) for item in items},
+            "rows": {str(item): parts.row(item, hit, data) for item, hit in hits.items()},
             "listener": data.listeners[self.listener],
-            "hidden": len(run.audience.hits(self.listener)),
+            "hidden": len(Audience.of(run).hits(self.listener)),
             "heading": f"{words.value}, 90% interval"
             if sampled
             else order_label(self.order, data).lower(),
             "hitMeans": markup.hit_means(data),
-            "empty": nothing_left(data),
+            "empty": parts.paragraph(nothing_left(data), "history"),
         }

@@ -1,10 +1,12 @@
 """The data set and the settings, which are the same on every page."""
 
+from functools import partial
+
 import streamlit as st
 
 from mfdemo.data import lastfm
 from mfdemo.data.dataset import DataError
-from mfdemo.ui import memory, widgets
+from mfdemo.ui import actions, memory, widgets
 from mfdemo.ui.visit import Visit
 
 _SOURCES = {
@@ -13,17 +15,8 @@ _SOURCES = {
     "lab": "Laboratory (simulated)",
     "upload": "Your data",
 }
-_MORE = (
-    "patience",
-    "biases",
-    "half_sweeps",
-    "penalty",
-    "lam_v",
-    "train_share",
-    "holdout",
-    "test",
-    "seed",
-)
+_MORE = ("patience", "biases", "half_sweeps", "penalty", "lam_v")
+_SPLIT = ("train_share", "holdout", "test", "seed")
 
 
 def sidebar(visit: Visit) -> None:
@@ -36,43 +29,36 @@ def sidebar(visit: Visit) -> None:
         filter_mode=None,
         help=visit.data.about.source if visit.source != "upload" else None,
         **widgets.bound(
-            "source", visit.source, visit.use_source, index=sources.index(visit.source)
+            "source", visit.source, actions.use_source, index=sources.index(visit.source)
         ),
     )
     widgets.setting(visit, "algorithm")
     widgets.setting(visit, "k")
     with st.container():
-        if settings.algorithm == "pmf":
-            for name in ("sigma_u", "sigma_v", "sigma_r"):
+        for name in settings.record.controls:
+            if settings.uses(name):
                 widgets.setting(visit, name)
+            else:
+                widgets.setting(visit, name, disabled=True, label="λ: learned from the data")
+        if "lam" not in settings.record.controls:
             st.caption("These imply λ_U = {:.3g} and λ_V = {:.3g}.".format(*settings.lambdas))
-            widgets.setting(visit, "solver")
-        elif settings.algorithm == "bpmf":
-            widgets.setting(visit, "lam", disabled=True, label="λ: learned from the data")
-        else:
-            widgets.setting(visit, "lam")
     if settings.uses("eta"):
         widgets.setting(visit, "eta")
     else:
-        reason = "ALS solves exactly" if settings.method == "als" else "BPMF samples"
-        widgets.setting(visit, "eta", disabled=True, label=f"No η: {reason}")
+        widgets.setting(visit, "eta", disabled=True, label=f"No η: {settings.method.brief}")
     widgets.setting(visit, "iterations")
 
     more = st.expander("More settings", key="more", on_change="rerun")
     if more.open:
         with more:
-            for name in filter(settings.uses, _MORE):
+            for name in filter(settings.uses, _MORE + _SPLIT):
                 widgets.setting(visit, name)
     if visit.source == "simulated":
         st.caption("The listening is simulated. The artists are real, with model-labelled genres.")
 
 
-def _give_up() -> None:
-    st.session_state["visit"].wants_lastfm = False
-
-
-@st.dialog("Download Last.fm 2K", on_dismiss=_give_up)
-def download_dialog(visit: Visit) -> None:
+@st.dialog("Download Last.fm 2K", on_dismiss=partial(actions.update, wants_lastfm=False))
+def download_dialog() -> None:
     st.write(
         "Real play counts from about 1,800 listeners: 2.6 MB from GroupLens, kept on this computer."
     )
@@ -86,13 +72,5 @@ def download_dialog(visit: Visit) -> None:
         bar.empty()
         widgets.notice(f"{error} Your current data stays as it is.", "error")
         return
-    visit.wants_lastfm = False
-    if visit.linked_listener is None:
-        visit.use_source("lastfm")
-    else:
-        visit.source, visit.listener, visit.linked_listener = (
-            "lastfm",
-            visit.linked_listener or None,
-            None,
-        )
+    actions.lastfm_arrived()
     st.rerun()

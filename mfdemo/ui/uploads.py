@@ -1,6 +1,5 @@
 """Taking files from the browser."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -29,7 +28,7 @@ def drop_zone(label: str, name: str, read: Callable[[list[File]], None], **more:
             with st.spinner("Reading"):
                 read(files)
         except DataError as error:
-            st.session_state[f"problem_{name}"] = str(error)
+            st.session_state[f"problem_{name}"] = error.problem
 
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, **more)
 
@@ -40,5 +39,4 @@ def show_problem(name: str) -> None:
 
 
 def explain(problem: str) -> None:
-    problem = re.sub(r" \([Ii]n Python,.*\)", "", problem)  # the page has controls for that
     widgets.notice(f"{problem} Your current data and runs are unchanged.", "error")

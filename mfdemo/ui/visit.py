@@ -1,26 +1,23 @@
-"""One visitor's state, which every page shares."""
+"""One visitor's state, as a value that drawing can read and can't change. See `actions`."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
-import numpy as np
-import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-from mfdemo.analysis.jobs import KEPT_BYTES, Recording
-from mfdemo.analysis.ranking import default_order
-from mfdemo.analysis.tuning import preset
 from mfdemo.data import bundled, lastfm
-from mfdemo.data.dataset import Data, DataError
+from mfdemo.data.dataset import Data
 from mfdemo.data.laboratory import Laboratory
-from mfdemo.engine.bpmf import DRAW_BYTES
 from mfdemo.engine.settings import Settings
-from mfdemo.engine.training import Score
+from mfdemo.engine.training import Measures
+from mfdemo.lessons.verdict import verdict
+from mfdemo.recommend.lists import default_order
+from mfdemo.runs import Trained
 from mfdemo.ui import link, memory
+from mfdemo.ui.jobs import KEPT_BYTES, Recording
 
 Value = TypeVar("Value")
+RunKey = tuple[str, tuple[Any, ...]]  # the data's digest, and the settings in effect
 
 simulated_data = cache(bundled.load)
 lastfm_data = cache(lastfm.load)
@@ -28,29 +25,28 @@ _lab_data = lru_cache(4)(Laboratory.simulate)
 
 
 @dataclass(frozen=True)
-class Curve:
+class Pin:
     """What is kept of a run after the visitor has moved on."""
 
-    digest: str
     settings: Settings
-    scores: tuple[Score, ...]
-    chosen: Score
+    curve: tuple[Measures, ...]
+    chosen: Measures
     verdict: str
 
+    @classmethod
+    def of(cls, run: Trained) -> "Pin":
+        return cls(run.settings, run.curve, run.step.measures, verdict(run).headline)
 
-@dataclass
+
+@dataclass(frozen=True)
 class Visit(link.Link):
-    current: Curve | None = None
-    previous: Curve | None = None
-    pins: list[Curve] = field(default_factory=list)
-    revealed: dict[tuple[Any, ...], float] = field(default_factory=dict)  # sealed test scores
-    notices: list[str] = field(default_factory=list)
-    linked: bool = False  # the address that opened the page has been read
+    previous: Mapping[RunKey, tuple[Measures, ...]] = field(default_factory=dict)  # at most one
+    pins: Mapping[RunKey, Pin] = field(default_factory=dict)
+    revealed: frozenset[RunKey] = frozenset()  # runs whose sealed test was opened
+    notices: tuple[str, ...] = ()
     wants_lastfm: bool = False
     linked_listener: str | None = None  # from a link to data that is still to be downloaded
-    working: bool = False  # this run of the script left a job unfinished
     replays: int = 0
-    pages: dict[str, Any] = field(default_factory=dict)  # for links between pages
 
     @property
     def data(self) -> Data:
@@ -68,93 +64,25 @@ class Visit(link.Link):
     def list_order(self) -> str:
         return self.order or default_order(self.data)
 
-    def key_of(self, settings: Settings) -> tuple[Any, ...]:
+    @property
+    def key(self) -> RunKey:
+        return self.key_of(self.settings)
+
+    def key_of(self, settings: Settings) -> RunKey:
         """The same for any two runs that would give the same numbers."""
-        return self.data.digest, *settings.in_effect().items()
+        return self.data.digest, tuple(settings.in_effect().items())
+
+    def on_this_data(self, kept: Mapping[RunKey, Value]) -> dict[RunKey, Value]:
+        return {key: value for key, value in kept.items() if key[0] == self.data.digest}
 
     def remember(self, slot: str, key: Hashable, make: Callable[[], Value], **size: int) -> Value:
         return memory.remember(slot, key, make, shared=self.source != "upload", **size)
 
     def recording(self) -> Recording:
-        data, settings = self.data, self.settings
-        size = KEPT_BYTES + (DRAW_BYTES if settings.method == "bpmf" else KEPT_BYTES // 2)
+        size = KEPT_BYTES + self.settings.method.model_bytes
         return self.remember(
-            "run", self.key_of(settings), lambda: Recording(data, settings), size=size
+            "run", self.key, lambda: Recording(self.data, self.settings), size=size
         )
 
-    def change(self, **changes: Any) -> None:
-        self.settings = self.settings.but(**changes)
 
-    def use_preset(self, name: str) -> None:
-        self.settings = preset(name, self.data, self.settings)
-        self.replays += 1
-
-    def use_source(self, source: str) -> None:
-        """Switch data, starting from a k and a λ that suit it."""
-        if source == "lastfm" and not self.has_lastfm():
-            self.wants_lastfm = True
-            return
-        self.source, self.listener, self.order = source, None, None
-        with st.spinner("Finding a good λ for this data"):
-            suited = preset("Just right", self.data, self.settings)
-        self.change(
-            k=suited.k, **({"lam": suited.lam} if self.settings.penalty == "per_play" else {})
-        )
-
-    def has_lastfm(self) -> bool:
-        try:
-            lastfm_data()
-        except DataError:  # not downloaded yet, or damaged since
-            return False
-        return True
-
-
-def current_visit() -> Visit:
-    """The visitor's state, brought in line with their URL."""
-    visit: Visit = st.session_state.setdefault("visit", Visit())
-    visit.working = False
-    query = st.query_params.to_dict()
-    # Only a link or Back is followed: a quick second click still carries the address of before.
-    context = get_script_run_ctx()
-    arrived = not visit.linked or bool(context and context.is_history_navigation)
-    if query.keys() == {"view"}:
-        visit.view = query["view"]
-    elif query and arrived:
-        _follow(visit, query)
-    visit.linked = True
-    if visit.source == "upload" and memory.private().upload is None:
-        visit.use_source(link.BUILT_IN[0])
-        visit.notices.append(
-            "Uploads are forgotten when a page is reloaded or closed, so this is the "
-            "simulated data. Drop your file again on the Data page."
-        )
-    if visit.listener is not None and visit.listener not in visit.data.listeners:
-        visit.notices.append(
-            f"This data has no listener “{visit.listener[:30]}”, so the default one is shown."
-        )
-        visit.listener = None
-    if visit.listener is None:
-        visit.listener = visit.data.about.example_listener or _typical_listener(visit.data)
-    return visit
-
-
-def _follow(visit: Visit, query: dict[str, str]) -> None:
-    linked, visit.notices = link.read(query)
-    if linked.source == "upload":
-        linked.listener = visit.listener if visit.source == "upload" else None
-    if linked.source == "lastfm" and not visit.has_lastfm():
-        visit.wants_lastfm, visit.linked_listener = True, linked.listener or ""
-        linked.source, linked.listener = link.BUILT_IN[0], None
-    vars(visit).update(vars(linked))
-
-
-def update_url(visit: Visit) -> None:
-    query = link.write(visit)
-    if query != st.query_params.to_dict():
-        st.query_params.from_dict(query)
-
-
-def _typical_listener(data: Data) -> str:
-    """The first listener whose history is of median length."""
-    counts = data.pairs.listener_counts
-    return str(data.listeners[int(np.argmax(counts == np.quantile(counts, 0.5, method="higher")))])
+View = Callable[[Visit], None]

@@ -1,11 +1,14 @@
 import hashlib
 import socket
+import ssl
 import threading
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pandas as pd
 import pytest
+import trustme
 
 import mfdemo
 from mfdemo.data import lastfm, simulate
@@ -58,7 +61,7 @@ def download_server(lastfm_archive, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             requests.append(self.path)
-            self.send_response(200)
+            self.send_response(int(self.path[1:4]))
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
             self.wfile.write(content)
@@ -66,7 +69,7 @@ def download_server(lastfm_archive, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("MFDEMO_CACHE", str(lastfm_archive.parent / "cache"))
-        monkeypatch.setattr(lastfm, "URL", f"http://127.0.0.1:{server.server_port}/a.zip")
+        monkeypatch.setattr(lastfm, "URL", f"http://127.0.0.1:{server.server_port}/200.zip")
         monkeypatch.setattr(lastfm, "SHA256", hashlib.sha256(content).hexdigest())
         monkeypatch.setattr(lastfm, "SIZE", len(content))
         yield requests
@@ -97,3 +100,34 @@ def test_offline_says_so(monkeypatch):
         monkeypatch.setattr(lastfm, "URL", f"http://127.0.0.1:{deaf.getsockname()[1]}/a.zip")
         with pytest.raises(mfdemo.DataError, match="offline"):
             lastfm.download()
+
+
+@pytest.mark.parametrize(("status", "cause"), [(403, "refused"), (404, "not there"), (503, "503")])
+def test_a_refused_download_names_the_cause_and_the_way_by_hand(
+    download_server, monkeypatch, status, cause
+):
+    monkeypatch.setattr(lastfm, "URL", lastfm.URL.replace("200.zip", f"{status}.zip"))
+    with pytest.raises(mfdemo.DataError, match=cause) as caught:
+        lastfm.download()
+    message = str(caught.value)
+    assert lastfm.URL in message and str(lastfm.cached_path().parent) in message
+    assert "offline" not in message
+
+
+def test_an_expired_certificate_is_named(monkeypatch, tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1", not_after=datetime(2020, 1, 1)).configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "authority.pem"))
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        monkeypatch.setattr(lastfm, "URL", f"https://127.0.0.1:{server.server_port}/a.zip")
+        with pytest.raises(mfdemo.DataError, match=r"certificate.*by hand"):
+            lastfm.download()
+
+
+def test_a_folder_that_cannot_be_made_is_named(download_server, monkeypatch, lastfm_archive):
+    monkeypatch.setenv("MFDEMO_CACHE", str(lastfm_archive / "cache"))
+    with pytest.raises(mfdemo.DataError, match="can't be saved"):
+        lastfm.download()

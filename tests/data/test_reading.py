@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 import mfdemo
+from mfdemo.data.ids import numbered
 from mfdemo.data.reading import combine, limits
 from mfdemo.data.reading.files import File
 from mfdemo.data.reading.guess import FORMS
-from mfdemo.data.reading.numbering import number_texts
 from mfdemo.data.template import TEMPLATE
 from mfdemo.data.upload import Upload
 from tests.layouts import CASES, CSV, EXTENDED, FRAME, PLAYS, saved
@@ -279,7 +279,7 @@ def test_whatever_a_csv_writer_writes_is_read_back(rows, separator, encoding):
 
 @given(some.lists(some.text("ab\0é", max_size=19), max_size=60), some.integers(0, 60))
 def test_texts_are_numbered_as_a_dictionary_would(texts, cut):
-    numbers, distinct = number_texts(pa.chunked_array([texts[:cut], texts[cut:]], pa.string()))
+    numbers, distinct = numbered(pa.chunked_array([texts[:cut], texts[cut:]], pa.string()))
     assert distinct.to_pylist() == list(dict.fromkeys(texts))
     assert distinct.take(numbers).to_pylist() == texts
 

@@ -6,20 +6,19 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 import mfdemo
-from mfdemo.engine.fast import ridge as solver
-from mfdemo.engine.fast.gram import CHUNK
-from mfdemo.engine.fast.lanes import in_lanes
-from mfdemo.engine.fast.ridge import solve_rows
+from mfdemo.engine import textbook
 from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY
-from mfdemo.engine.pairs import Rows
 from mfdemo.engine.settings import SPECS
+from mfdemo.kernels import ridge as solver
+from mfdemo.kernels.gram import CHUNK
+from mfdemo.kernels.lanes import in_lanes
+from mfdemo.kernels.ridge import solve_rows
+from mfdemo.kernels.rows import Rows
 from tests.samples import from_rows
 
 
 def ridge(X, y, penalties):
-    """The reference: least squares by SVD, in float64, on the stacked system."""
-    stacked = np.vstack([X.astype(float), np.diag(np.sqrt(penalties))])
-    return np.linalg.lstsq(stacked, np.r_[y, np.zeros(X.shape[1])], rcond=2e-7)[0]
+    return textbook.als(y.astype(float), X.astype(float), penalties).u
 
 
 @pytest.mark.parametrize("k", [1, 2, 7, 8, 16, 21, 40, 64])

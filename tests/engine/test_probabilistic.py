@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 import mfdemo
-from mfdemo.analysis import diagnostics
-from mfdemo.engine import bpmf, chance
+from mfdemo.engine import chance, textbook
+from mfdemo.engine.algorithms import bpmf
 from mfdemo.engine.model import Side
-from mfdemo.engine.pairs import Rows
 from mfdemo.engine.settings import DEFAULTS
+from mfdemo.kernels.rows import Rows
+from mfdemo.lessons import diagnostics
+from mfdemo.lessons.inside import as_table
 
 
 @pytest.mark.parametrize("solver", ["als", "sgd"])
@@ -25,12 +27,13 @@ def test_gibbs_draws_have_the_exact_posterior_mean_and_covariance(pairs):
     rows = Rows(np.arange(copies + 1) * pairs, partners, np.tile(r, copies))
     draws = bpmf.draw_side(rows, Side.of(V), mean, root, noise, rng).lanes[:, :3]
 
-    prior = np.linalg.inv(root @ root.T)
-    covariance = np.linalg.inv(prior + V.T @ V / noise**2)
-    size = covariance.max()
-    np.testing.assert_allclose(
-        draws.mean(axis=0), covariance @ (prior @ mean + V.T @ r / noise**2), atol=0.02 * size**0.5
+    # A textbook draw is linear in z: z = 0 gives its mean, and unit vectors a root of its spread.
+    middle, *others = (
+        textbook.gibbs(r, V, mean, root @ root.T, noise, z).u for z in np.eye(4, 3, -1)
     )
+    covariance = (others - middle).T @ (others - middle)
+    size = covariance.max()
+    np.testing.assert_allclose(draws.mean(axis=0), middle, atol=0.02 * size**0.5)
     np.testing.assert_allclose(np.cov(draws.T), covariance, atol=0.02 * size)
 
 
@@ -68,7 +71,7 @@ def test_bpmf_keeps_a_bounded_number_of_draws_from_the_whole_chain(survey):
 
 def test_intervals_are_calibrated_and_wider_with_less_history(bundled):
     run = mfdemo.train(bundled, "bpmf", iterations=60)
-    for level, covered in diagnostics.calibration(run).items():
+    for level, covered in diagnostics.calibration(run.model, run.split.holdout).items():
         assert covered == pytest.approx(level, abs=0.025)
     widths = [group.interval_width for group in diagnostics.by_history(run)]
     assert widths == sorted(widths, reverse=True)
@@ -82,12 +85,6 @@ def test_intervals_are_calibrated_and_wider_with_less_history(bundled):
 def test_the_chance_vectors_solve_the_dense_weighted_problem(small):
     train = small.split(DEFAULTS.split).train
     model = chance.fit(train, np.random.default_rng(0))
-    Y = model.Y.astype(float)
-    for listener in range(0, train.shape[0], 20):
-        items, values = train.by_listener.of(listener)
-        played, confidence = np.zeros(len(Y)), np.ones(len(Y))
-        played[items], confidence[items] = 1, 1 + values
-        A = (Y.T * confidence) @ Y + model.lam * np.eye(Y.shape[1])
-        np.testing.assert_allclose(
-            model.X[listener], np.linalg.solve(A, Y.T @ (confidence * played)), atol=1e-4
-        )
+    for r, found in zip(as_table(train)[::20], model.X[::20], strict=True):
+        expected = textbook.implicit(r, model.Y.astype(float), model.lam, alpha=1).u
+        np.testing.assert_allclose(found, expected, atol=1e-4)

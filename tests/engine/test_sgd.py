@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import mfdemo
-from mfdemo.engine import sgd, training
-from mfdemo.engine.fast import cores, tiles, vectors
+from mfdemo.engine import textbook, tiles
 from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY
 from mfdemo.engine.settings import DEFAULTS
 from mfdemo.engine.split import Stream
+from mfdemo.kernels import cores, vectors
 from tests.samples import from_rows
 
 
@@ -24,7 +24,7 @@ def test_an_epoch_is_the_written_rule(small, k, biases):
     eta, lam = 0.02, 0.1
     options = {"algorithm": "sgd", "k": k, "lam": lam, "iterations": 1, "biases": biases}
     before, after = (step.model.factors for step in mfdemo.steps(small, **options))
-    cut = small.split(DEFAULTS.split).tiles
+    cut = tiles.tiles_of(small.split(DEFAULTS.split))
     pairs = cut.pairs
     U, V = before.U.astype(float), before.V.astype(float)
     b, c = np.zeros(len(U)), np.zeros(len(V))
@@ -32,11 +32,13 @@ def test_an_epoch_is_the_written_rule(small, k, biases):
     assert sorted(order) == list(range(len(pairs)))
     for at in order:
         u, i = pairs.listeners[at], pairs.items[at]
-        e = pairs.values[at] - U[u] @ V[i] - before.offset - b[u] - c[i]
-        U[u], V[i] = U[u] + eta * (e * V[i] - lam * U[u]), V[i] + eta * (e * U[u] - lam * V[i])
-        if biases:
-            b[u] += eta * (e - LISTENER_BIAS_PENALTY / pairs.listener_counts[u] * b[u])
-            c[i] += eta * (e - ITEM_BIAS_PENALTY / pairs.item_counts[i] * c[i])
+        n = np.array([pairs.listener_counts[u], pairs.item_counts[i]])
+        left = pairs.values[at] - before.offset - b[u] - c[i]
+        if biases:  # each is a vector of one number, whose partner is 1
+            rest, lams = left - U[u] @ V[i], np.array([LISTENER_BIAS_PENALTY, ITEM_BIAS_PENALTY])
+            [b[u]], _ = textbook.sgd(rest + b[u], b[[u]], np.ones(1), eta, lams, n)
+            _, [c[i]] = textbook.sgd(rest + c[i], np.ones(1), c[[i]], eta, lams, n)
+        U[u], V[i] = textbook.sgd(left, U[u], V[i], eta, lam * n, n)
     for ours, theirs in (
         (after.U, U),
         (after.V, V),
@@ -44,33 +46,6 @@ def test_an_epoch_is_the_written_rule(small, k, biases):
         (after.items.biases, c),
     ):
         np.testing.assert_allclose(ours, theirs, atol=3e-5)
-
-
-@pytest.mark.parametrize("penalty", ["per_play", "per_vector"])
-def test_the_steps_add_up_to_the_finite_difference_gradient(survey, penalty):
-    settings = DEFAULTS.but(algorithm="sgd", k=2, lam=0.4, eta=0.01, penalty=penalty)
-    train = survey.split(settings.split).train
-    start = training.first_factors(train, settings)
-    records = sgd.records_for(train, *training.penalties_of(train, settings), settings.eta)
-    moved = [
-        sgd.visit_all(start, train, [[np.array([[at, at + 1]])]], records, settings.eta)
-        for at in range(len(train))
-    ]
-    step = sum(np.vstack([m.U - start.U, m.V - start.V]).astype(float) for m in moved)
-
-    counts = np.r_[train.listener_counts, train.item_counts]
-    lams = 0.4 * (counts if penalty == "per_play" else np.ones(len(counts)))
-
-    def objective(W):
-        errors = train.values - (W[train.listeners] * W[train.shape[0] + train.items]).sum(axis=1)
-        return (errors**2).sum() + (lams[:, None] * W**2).sum()
-
-    W, gradient = np.vstack([start.U, start.V]).astype(float), np.zeros(step.shape)
-    for index in np.ndindex(W.shape):
-        nudge = np.zeros(W.shape)
-        nudge[index] = 1e-5
-        gradient[index] = (objective(W + nudge) - objective(W - nudge)) / 2e-5
-    np.testing.assert_allclose(step, -settings.eta / 2 * gradient, atol=2e-5)
 
 
 @pytest.mark.parametrize("k", [20, 64])
@@ -89,7 +64,7 @@ def test_every_order_of_the_pairs_is_as_likely():
 
 
 def test_each_epoch_has_a_new_order(small):
-    rng, cut = Stream.SOLVER.rng(0), small.split(DEFAULTS.split).tiles
+    rng, cut = Stream.SOLVER.rng(0), tiles.tiles_of(small.split(DEFAULTS.split))
     assert positions(cut.new_order(rng)) != positions(cut.new_order(rng))
 
 
@@ -104,7 +79,7 @@ def test_tiles_cover_every_pair_without_conflict_and_converge_as_well(bundled, m
     assert runs[0].history.equals(runs[1].history)
     assert runs[0].step.holdout_rmse == pytest.approx(plain.step.holdout_rmse, rel=0.01)
 
-    cut = runs[0].split.tiles
+    cut = tiles.tiles_of(runs[0].split)
     order = cut.new_order(Stream.SOLVER.rng(0))
     assert len(order) == 8 and sorted(positions(order)) == list(range(len(plain.split.train)))
     before, after = (

@@ -2,8 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as some
 
-from mfdemo.engine.settings import DEFAULTS, FOLDS
-from mfdemo.engine.split import Part
+from mfdemo.engine.settings import DEFAULTS
+from mfdemo.engine.split import FOLDS, Part, random_order
+from mfdemo.engine.tiles import tiles_of
 from tests.samples import from_rows
 
 
@@ -27,8 +28,8 @@ def test_everyone_keeps_a_training_pair(pairs, holdout, train_share, seed):
     data = from_rows([(u, i, 1) for u, i in sorted(pairs)])
     split = data.split(DEFAULTS.but(holdout=holdout, train_share=train_share, seed=seed).split)
     assert split.train.listener_counts.min() >= 1 and split.train.item_counts.min() >= 1
-    assert sorted(split.order) == list(range(len(data)))
-    assert len(split.tiles.pairs) == len(split.train)
+    assert sorted(random_order(len(data), seed)) == list(range(len(data)))
+    assert len(tiles_of(split).pairs) == len(split.train)
 
 
 def test_the_sealed_pairs_stay_sealed_whatever_else_changes(small):

@@ -28,7 +28,7 @@ class App:
         for _ in range(500):
             self.test.run()
             assert not self.test.exception
-            if not self.visit.working:
+            if "pulse" not in self.components:
                 return self
         raise AssertionError("a job never finished")
 

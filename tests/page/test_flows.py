@@ -1,16 +1,21 @@
+import gc
+import html
+import re
 import shutil
+import weakref
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import plotly.graph_objects as go
 import pytest
 
 import mfdemo
-from mfdemo.analysis.jobs import Recording
 from mfdemo.data import lastfm
+from mfdemo.engine.algorithms import ALGORITHMS
 from mfdemo.engine.settings import DEFAULTS
 from mfdemo.ui import memory
+from mfdemo.ui.jobs import Recording
 from tests.layouts import CASES, CSV
-from tests.samples import ALGORITHMS, cells, class_survey, spotify
+from tests.samples import cells, class_survey, spotify
 from tests.views import VIEWS
 
 
@@ -70,7 +75,10 @@ def test_the_page_shows_the_numbers_of_the_api(open_app, bundled):
     run = mfdemo.train(bundled, k=8, lam=0.01)
     assert holdout_curve(app) == pytest.approx(run.history["holdout_rmse"].tolist(), rel=1e-4)
     lists = app.components["toplist"]
-    names = [lists["items"][str(entry[0])][0] for entry in lists["lists"]["20"]]
+    names = [
+        html.unescape(re.search('title="(.*?)"', lists["rows"][str(entry[0])])[1])
+        for entry in lists["lists"]["20"]
+    ]
     assert names == run.recommend(app.visit.listener)["name"].tolist()
 
 
@@ -86,9 +94,9 @@ def test_presets_set_the_sliders_and_the_previous_run_stays(open_app):
     before = holdout_curve(app)
     app.click("Overfit")
     assert app.test.select_slider(key="lam").value == 0
-    assert app.components["player"]["verdict"][0] == "overfitting"
+    assert "mf-overfitting" in app.components["player"]["verdict"]
     assert app.components["player"]["figure"]["data"][3]["y"] == before
-    assert "lower η" in app.click("Diverge").components["player"]["verdict"][2]
+    assert "lower η" in app.click("Diverge").components["player"]["verdict"]
 
 
 def test_a_link_gives_the_same_numbers(open_app, bundled):
@@ -162,10 +170,16 @@ def test_identical_runs_are_computed_once_within_a_bound(open_app):
     recording = memory.private().slots.pop("run")[1]
     open_app("/?seed=41&eta=0.5")
     assert isinstance(recording, Recording) and memory.private().slots["run"][1] is recording
-    for k in range(1, 20):
+    made = [weakref.ref(recording)]
+    del recording
+    for k in range(41, 65):
         first.set("k", k)
-    assert memory._shared.currsize <= memory.SHARED_BYTES
-    assert all(entry[0] is not recording for entry in memory._shared.values())
+        made.append(weakref.ref(memory.private().slots["run"][1]))
+    gc.collect()
+    alive = [recording for reference in made if (recording := reference())]
+    sides = {side for kept in alive for model in kept.kept().values() for side in model.sides}
+    assert made[0]() is None and len(alive) > 5
+    assert sum(side.nbytes for side in sides) <= memory.SHARED_BYTES
 
 
 def test_lastfm_shows_its_licence_and_a_failed_download_keeps_the_data(
@@ -212,7 +226,7 @@ def test_an_ambiguous_upload_asks_and_guesses_can_change(open_app):
 def test_a_bad_upload_leaves_the_data_and_runs_as_they_were(open_app):
     app = open_app("/data?view=own").drop({"good.csv": CSV})
     app.go("/").click("Pin").go("/data").set("view_overview", "own")
-    data, pins = app.visit.data, list(app.visit.pins)
+    data, pins = app.visit.data, dict(app.visit.pins)
     assert "bad.csv, row 3" in app.drop({"bad.csv": CSV.replace("40", "-4")}).text
     assert "empty.csv is empty" in app.drop({"empty.csv": " "}).text
     assert app.visit.data is data and app.visit.pins == pins

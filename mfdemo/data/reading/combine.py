@@ -19,9 +19,8 @@ from mfdemo.data.reading.grid import Coded, Grid
 from mfdemo.data.reading.guess import FORMS, WIDE, guess, kind_named
 from mfdemo.data.reading.header import Layout
 from mfdemo.data.reading.ledger import Extract
-from mfdemo.engine.arrays import Ints
+from mfdemo.kernels.arrays import Ints
 
-_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _ROLES = ("listener", "item", "value")
 _OPTIONS: dict[str, Sequence[Any]] = {
     "form": tuple(FORMS),
@@ -85,7 +84,7 @@ def _among_others(grid: Grid, layout: Layout, layouts: list[Layout]) -> Layout:
     ):
         return guess(grid, form="names")
     if grid.optional and layout.form != "names" and layouts[0].form != "names":
-        return replace(layout, form="ignore", question="")
+        return replace(layout, form="ignore", question=None)
     return layout
 
 
@@ -121,8 +120,8 @@ def _choose(grid: Grid, layout: Layout, choices: Mapping[str, Any]) -> Layout:
     layout = replace(layout, **changes)
     if layout.value == len(layout.columns):  # one column can't hold both an id and a name
         layout = replace(layout, value=None)
-    for column in set(layout.without) - set(layout.columns):
-        raise DataError(f"{grid.file} has no column {column!r} to leave out.")
+    if unknown := sorted(set(layout.without) - set(layout.columns)):
+        raise DataError(f"{grid.file} has no column {unknown[0]!r} to leave out.")
     labels = layout.listener, layout.item, *map(layout.columns.index, layout.without)
     layout = replace(layout, answers=tuple(n for n in layout.answers if n not in labels))
 
@@ -130,12 +129,13 @@ def _choose(grid: Grid, layout: Layout, choices: Mapping[str, Any]) -> Layout:
     missing = [role for role in needed if getattr(layout, role) is None]
     taken = [column for role in _ROLES if (column := getattr(layout, role)) is not None]
     if missing:
-        return replace(layout, question=f"Which column is the {' and which the '.join(missing)}?")
+        return layout.asking(f"Which column is the {' and which the '.join(missing)}?")
     if layout.form == "pairs" and len(set(taken)) < len(taken):
-        return replace(layout, question="The listener, the item and the value need a column each.")
+        return layout.asking("The listener, the item and the value need a column each.")
     answered = "value" in choices or layout.form == "ignore"
-    if answered or ("value" not in layout.question and choices.keys() & _ROLES):
-        return replace(layout, question="")
+    about_value = layout.question and layout.question.about_value
+    if answered or (not about_value and choices.keys() & _ROLES):
+        return replace(layout, question=None)
     return layout
 
 
@@ -146,9 +146,10 @@ def combine(grids: list[Grid], layouts: list[Layout]) -> Reading:
     notes, final = [], []
     for grid, layout in zip(grids, layouts, strict=True):
         if layout.question:
+            columns = ", ".join(layout.columns[:20])
             raise DataError(
-                f"{grid.file}: {layout.question} Its columns are {', '.join(layout.columns[:20])}. "
-                "(In Python, pass listener=, item= and value=.)"
+                f"{grid.file}: {layout.question.words} Its columns are {columns}.",
+                "pass listener=, item= and value=",
             )
         if layout.form == "ignore":
             notes.append(f"{grid.file}: left out.")
@@ -176,30 +177,17 @@ def combine(grids: list[Grid], layouts: list[Layout]) -> Reading:
 
     listener_numbers, listeners = _unite([part.listeners for part in parts if len(part.values)])
     item_numbers, items = _unite([part.items for part in parts])
-    shown = (
-        pd.Index([names.get(item, item) for item in items.tolist()], dtype="str")
-        if names
-        else items
-    )
+    shown = pd.Index([names.get(item, item) for item in items.tolist()]) if names else items
     if names and (unnamed := sum(item not in names for item in items.tolist())):
         notes.append(f"{unnamed:,} of {len(items):,} items have no name, and show their id.")
     values = np.concatenate([part.values for part in parts]) if len(parts) > 1 else parts[0].values
     first = parts[0].layout
     files = ", ".join(dict.fromkeys(grid.file.split("/")[0] for grid in grids[:5]))
     about = About(
-        source=f"Read from {files}{' and more' * (len(grids) > 5)}.", item_word=first.noun
+        source=f"Read from {files}{' and more' if len(grids) > 5 else ''}.", item_word=first.noun
     )
-    data = Data(
-        listeners,
-        items,
-        listener_numbers,
-        item_numbers,
-        values,
-        str(first.kind),
-        shown,
-        about=about,
-        notes=tuple(notes),
-    )
+    pairs = listener_numbers, item_numbers, values
+    data = Data(listeners, items, *pairs, str(first.kind), shown, about=about, notes=tuple(notes))
     return Reading(merge_repeats(data), final)
 
 
@@ -211,4 +199,4 @@ def _unite(columns: list[Coded]) -> tuple[Ints, pd.Index]:
         numbers = np.concatenate(
             [pc.index_in(column.labels, labels).to_numpy()[column.codes] for column in columns]
         )
-    return numbers, pd.Index(pd.arrays.ArrowStringArray(labels, dtype=_TEXT), copy=False)
+    return numbers, pd.Index(labels.to_pandas())

@@ -1,5 +1,6 @@
 """From a table with a row for each pair, or for each play, to (listener, item, value)."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,9 @@ from mfdemo.data.reading.grid import Coded, Grid
 from mfdemo.data.reading.header import Layout
 from mfdemo.data.reading.ledger import Extract, Ledger
 from mfdemo.data.reading.values import check_values, holds_numbers, read_numbers
-from mfdemo.engine.arrays import Flags, Floats, Ints
-from mfdemo.engine.fast.cores import for_each
+from mfdemo.kernels.arrays import Flags, Floats, Ints
+
+_WORTH_THREADS = 200_000  # rows
 
 
 def long_table(grid: Grid, layout: Layout) -> Extract:
@@ -67,8 +69,9 @@ def names_in(grid: Grid, layout: Layout) -> dict[str, str]:
 
 
 def _code_columns(grid: Grid, columns: list[int], start: int) -> dict[int, Coded]:
-    effort = sum(8 if holds_numbers(grid.columns[column]) else 25 for column in columns)
-    coded = for_each(lambda column: grid.coded(column, start), columns, work=effort * len(grid))
+    with ThreadPoolExecutor() as pool:
+        each = pool.map if len(grid) > _WORTH_THREADS else map
+        coded = list(each(lambda column: grid.coded(column, start), columns))
     return dict(zip(columns, coded, strict=True))
 
 

@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mfdemo.data.dataset import DataError
+from mfdemo.data.ids import written
 from mfdemo.data.reading import layouts as known
 from mfdemo.data.reading import limits
-from mfdemo.data.reading.grid import Coded, Grid, written
+from mfdemo.data.reading.grid import Coded, Grid
 from mfdemo.data.reading.header import Layout, shapes_of
 from mfdemo.data.reading.ledger import Extract, Ledger
 from mfdemo.data.reading.values import check_values, holds_numbers, read_numbers
-from mfdemo.engine.arrays import Flags, Floats
+from mfdemo.kernels.arrays import Flags, Floats
 
 
 def wide_table(grid: Grid, layout: Layout) -> Extract:

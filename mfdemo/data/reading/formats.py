@@ -5,13 +5,13 @@ import io
 import re
 import warnings
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from mfdemo.data.dataset import DataError
+from mfdemo.data.ids import cell_text, column_of
 from mfdemo.data.reading import delimited, histories, limits
 from mfdemo.data.reading.files import File
 from mfdemo.data.reading.grid import Grid, from_rows, used_width
@@ -58,27 +58,15 @@ def from_frame(frame: pd.DataFrame) -> Grid:
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     elif (
-        isinstance(frame.index.dtype, pd.StringDtype)
+        frame.index.inferred_type == "string"
         and len(frame.select_dtypes("number").columns) == frame.shape[1]
     ):
         frame = frame.reset_index(names="listener", allow_duplicates=True)
     if frame.empty:
         raise DataError("The DataFrame is empty.")
     limits.require(len(frame), limits.PAIRS, "The DataFrame", "rows")
-    columns = [_column(cells) for _, cells in frame.items()]
+    columns = [column_of(cells) for _, cells in frame.items()]
     return Grid("DataFrame", columns, [str(name) for name in frame.columns])
-
-
-def _column(cells: pd.Series) -> pa.Array:
-    if cells.dtype in (np.int64, np.float64):
-        return pa.array(cells.to_numpy())  # with no search for NaN, which later steps make anyway
-    if isinstance(cells.dtype, pd.SparseDtype):
-        return _column(cells.sparse.to_dense())
-    mixed = cells.dtype == object
-    unknown_to_arrow = cells.dtype.kind == "c" or not getattr(cells.dtype, "isnative", True)
-    if mixed or unknown_to_arrow or isinstance(cells.dtype, pd.PeriodDtype | pd.IntervalDtype):
-        cells = cells.astype(object).astype("str")
-    return pa.array(cells, from_pandas=True)
 
 
 def _parquet(file: File) -> Grid:
@@ -114,7 +102,7 @@ def _sheets(file: File) -> list[Grid]:
             sheet.reset_dimensions()  # a workbook's own claim about its size can be wrong
             rows, width = [], 0
             for cells in sheet.iter_rows(values_only=True):
-                rows.append([_cell_text(cell) for cell in cells])
+                rows.append([cell_text(cell) for cell in cells])
                 width = max(width, used_width(rows[-1]))
                 limits.require(len(rows) * width, limits.PAIRS, file.name, "cells in a sheet")
             if width > 1:
@@ -129,9 +117,3 @@ def _sheets(file: File) -> list[Grid]:
     if not grids:
         raise DataError(f"{file.name} has no sheet with two or more columns.")
     return grids
-
-
-def _cell_text(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return f"{cell:.0f}"
-    return "" if cell is None else str(cell)

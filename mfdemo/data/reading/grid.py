@@ -10,9 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mfdemo.data.dataset import renumber
-from mfdemo.data.reading.numbering import number_integers, number_texts
-from mfdemo.engine.arrays import Flags, Ints
-from mfdemo.engine.fast.columns import count, gather
+from mfdemo.data.ids import as_ids, numbered
+from mfdemo.kernels.arrays import Flags, Ints
 
 HEAD = 200  # rows that a guess may look at
 
@@ -33,7 +32,7 @@ class Coded(NamedTuple):
     def only(self, rows: Flags) -> "Coded":
         """These rows, without the texts that none of them has."""
         codes = self.codes[rows]
-        used = count(codes, len(self.labels)) > 0
+        used = np.bincount(codes, minlength=len(self.labels)) > 0
         return Coded(renumber(codes, used), self.labels.filter(used))
 
 
@@ -52,22 +51,17 @@ class Grid:
 
     @cached_property
     def head(self) -> list[tuple[str, ...]]:
-        texts = (_as_text(column[:HEAD]).to_pylist() for column in self.columns)
+        texts = (as_ids(column[:HEAD]).to_pylist() for column in self.columns)
         return list(zip(*texts, strict=True))
 
     def coded(self, column: int, start: int) -> Coded:
         """A column from row `start` on, with blanks as "" and outer spaces removed."""
-        cells = self.columns[column][start:]
-        if pa.types.is_dictionary(cells.type):
-            cells = cells.cast(cells.type.value_type)
-        codes, distinct = _encode(cells)
-        labels = _as_text(distinct)
+        codes, distinct = numbered(self.columns[column][start:])
+        labels = as_ids(distinct)
         if pa.types.is_integer(distinct.type):  # different integers give different texts
             return Coded(codes, labels)
-        recodes, merged = number_texts(labels)
-        if len(merged) == len(labels):
-            return Coded(codes, labels)
-        return Coded(gather(recodes, codes), merged)
+        recodes, merged = numbered(labels)
+        return Coded(codes if len(merged) == len(labels) else recodes.take(codes), merged)
 
 
 def from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
@@ -82,37 +76,3 @@ def from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
 def used_width(row: Sequence[str]) -> int:
     """The row's length without the empty cells at its end."""
     return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
-
-
-def _encode(cells: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
-    if cells.type in (pa.string(), pa.large_string()):
-        return number_texts(cells.fill_null("") if cells.null_count else cells)
-    whole = pa.types.is_signed_integer(cells.type) and len(cells) and not cells.null_count
-    if whole and (numbered := number_integers(cells.cast(pa.int64()).to_numpy())):
-        return numbered
-    encoded = pc.dictionary_encode(cells, null_encoding="encode")
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.combine_chunks()
-    # A copy, since Numba would compile every kernel again for a read-only array.
-    return encoded.indices.to_numpy().copy(), encoded.dictionary
-
-
-def written(cells: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
-    """Cells of any type as text. NaN is a blank."""
-    if pa.types.is_floating(cells.type):
-        cells = pc.if_else(pc.is_nan(cells), None, cells)
-    return cells.cast(pa.string())
-
-
-def _as_text(cells: pa.ChunkedArray | pa.Array) -> pa.Array:
-    if pa.types.is_nested(cells.type):
-        return pa.array([""] * len(cells))
-    texts = written(cells)
-    if texts.null_count:
-        texts = pc.fill_null(texts, "")
-    if pa.types.is_integer(cells.type):
-        return texts
-    if not pc.all(pc.string_is_ascii(texts)).as_py():
-        # Texts that look the same are the same: é as one character or two, and both spaces.
-        texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
-    return pc.utf8_trim_whitespace(texts)

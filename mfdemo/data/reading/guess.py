@@ -122,25 +122,31 @@ def _complete_pairs(layout: Layout, spare: list[int], numeric: list[int]) -> Lay
     missing = [role for role in ("listener", "item") if getattr(layout, role) is None]
     rivals = [name for name in layout.columns if plain(name) in known.ALL_VALUES]
     if len(rivals) > 1:
-        layout = replace(layout, question=f"Which column holds the value: {' or '.join(rivals)}?")
+        layout = layout.asking(
+            f"Which column holds the value: {' or '.join(rivals)}?", about_value=True
+        )
     if layout.value is None and len(spare) > len(missing):
         if len(numeric) > 1 and not (len(spare) == len(missing) + 1 and spare[-1] in numeric):
             options = " or ".join(layout.columns[n] for n in numeric)
-            layout = replace(layout, question=f"Which column holds the value: {options}, or none?")
+            layout = layout.asking(
+                f"Which column holds the value: {options}, or none?", about_value=True
+            )
         elif numeric:
             layout = replace(layout, value=numeric[-1])
         elif len(layout.columns) == 3 and not missing:
-            layout = replace(layout, question=f"Does {layout.columns[spare[0]]} hold the value?")
+            layout = layout.asking(
+                f"Does {layout.columns[spare[0]]} hold the value?", about_value=True
+            )
     labels = [n for n in spare if n != layout.value]
     if missing and len(labels) != len(missing):
-        return replace(layout, question=f"Which column is the {' and which the '.join(missing)}?")
+        return layout.asking(f"Which column is the {' and which the '.join(missing)}?")
     return replace(layout, **dict(zip(missing, labels, strict=False)))  # type: ignore[arg-type]
 
 
 def _by_shapes(layout: Layout, shapes: list[str], form: str | None) -> Layout:
     layout = replace(layout, form=form or "pairs")
     if form in WIDE:
-        return replace(layout, question="A wide table needs a header that names its columns.")
+        return layout.asking("A wide table needs a header that names its columns.")
     signature = " ".join(shapes)
     for entry in known.HEADERLESS:
         if form in (None, entry.form) and re.fullmatch(f"(?:{entry.shapes})( blank)*", signature):
@@ -148,4 +154,6 @@ def _by_shapes(layout: Layout, shapes: list[str], form: str | None) -> Layout:
             return replace(layout, form=entry.form, kind=entry.kind, noun=entry.noun, **roles)  # type: ignore[arg-type]
     if form in ("history", "names", "ignore"):
         return replace(layout, item=0, value=1 if form == "names" else None)
-    return replace(layout, question="Which columns are the listener, the item and the value?")
+    return layout.asking(
+        "Which columns are the listener, the item and the value?", about_value=True
+    )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import layouts as known
@@ -14,6 +14,12 @@ Rows = Sequence[Sequence[str]]
 
 _TITLE_ROWS = 30
 _SHAPE = re.compile("|".join(f"(?P<{name}>{shape})" for name, shape in known.SHAPES.items()))
+
+
+@dataclass(frozen=True)
+class Question:
+    words: str
+    about_value: bool = False  # only choosing the value column answers it
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,10 @@ class Layout:
     person: str = "You"
     noun: str = "item"
     skip_bad_rows: bool = False
-    question: str = ""  # what must be settled before this grid can be read
+    question: Question | None = None  # what must be settled before this grid can be read
+
+    def asking(self, words: str, about_value: bool = False) -> "Layout":
+        return replace(self, question=Question(words, about_value))
 
 
 def shape_of(cells: Sequence[str]) -> str:

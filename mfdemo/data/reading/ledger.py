@@ -8,7 +8,8 @@ import numpy as np
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading.grid import Coded, Grid
 from mfdemo.data.reading.header import Layout
-from mfdemo.engine.arrays import Flags, Floats
+from mfdemo.english import counted
+from mfdemo.kernels.arrays import Flags, Floats
 
 _FEW_BROKEN_ROWS = 3  # or 1% of the rows; more than that and the file was misread
 
@@ -34,17 +35,17 @@ class Ledger:
         self.broken = 0
 
     def _skipped(self, count: int, unit: str, why: str) -> str:
-        return f"{self.grid.file}: skipped {count:,} {unit}{'s' * (count != 1)} ({why})"
+        return f"{self.grid.file}: skipped {counted(count, unit)} ({why})"
 
     def row_number(self, position: int) -> int:
         """As a spreadsheet would count it."""
         return int(position) % self.rows + self.layout.start + 1
 
-    def fail(self, position: int, cause: str) -> NoReturn:
+    def fail(self, position: int, cause: str, in_python: str = "") -> NoReturn:
         where = f"{self.grid.file}, row {self.row_number(position):,}"
         if self.unit == "cell":
             where += f", column “{self.layout.columns[self.layout.answers[position // self.rows]]}”"
-        raise DataError(f"{where}: {cause}.")
+        raise DataError(f"{where}: {cause}.", in_python)
 
     def drop(self, which: Flags, why: str | None = None, broken: bool = False) -> None:
         if not which.any():
@@ -54,16 +55,14 @@ class Ledger:
         if not why or not len(positions):
             return
         rows = np.unique(positions % self.rows)
-        self.broken += len(rows) * broken
+        self.broken += len(rows) if broken else 0
         too_many = self.broken > max(_FEW_BROKEN_ROWS, self.rows / 100) or not self.kept.any()
         if broken and too_many and not self.layout.skip_bad_rows:
-            self.fail(
-                positions[0], f"it {why}" + f", as do {len(rows) - 1:,} more rows" * (len(rows) > 1)
-            )
-        shown = ", ".join(str(self.row_number(row)) for row in rows[:5]) + " …" * (len(rows) > 5)
-        self.notes.append(
-            f"{self._skipped(len(positions), self.unit, why)}: row{'s' * (len(rows) > 1)} {shown}."
-        )
+            more = f", as do {len(rows) - 1:,} more rows" if len(rows) > 1 else ""
+            self.fail(positions[0], f"it {why}{more}")
+        shown = ", ".join(str(self.row_number(row)) for row in rows[:5])
+        where = f"row {shown}" if len(rows) == 1 else f"rows {shown}{' …' if len(rows) > 5 else ''}"
+        self.notes.append(f"{self._skipped(len(positions), self.unit, why)}: {where}.")
 
     def drop_odd_rows(self) -> None:
         if not self.grid.odd_rows:
@@ -82,9 +81,8 @@ class Ledger:
         elif (bad := which & self.kept).any():
             first, more = int(bad.argmax()), int(bad.sum()) - 1
             text = cells.text(first) if isinstance(cells, Coded) else f"{cells[first]:g}"
-            self.fail(
-                first, f"the value “{text[:40]}” {cause}" + f" (and {more:,} more)" * bool(more)
-            )
+            others = f" (and {more:,} more)" if more else ""
+            self.fail(first, f"the value “{text[:40]}” {cause}{others}")
 
     def finish(self, listeners: Coded, items: Coded, values: Floats, layout: Layout) -> Extract:
         if not self.kept.all():

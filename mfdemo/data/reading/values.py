@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from mfdemo.data.reading import limits, numbers
+from mfdemo.data.reading import decimals, limits
 from mfdemo.data.reading.grid import Coded
 from mfdemo.data.reading.header import Layout
 from mfdemo.data.reading.ledger import Ledger
-from mfdemo.engine.arrays import Floats
+from mfdemo.kernels.arrays import Floats
 
 
 def holds_numbers(column: pa.Array) -> bool:
@@ -21,19 +21,19 @@ def read_numbers(
 ) -> Floats:
     layout = ledger.layout
     try:
-        parsed = numbers.parse(
+        parsed = decimals.parse(
             cells.labels,
             layout.kind == "plays",
             decimal or layout.decimal,
             ledger.grid.decimal_comma,
             labelled,
         )
-    except numbers.AmbiguousNumber as error:
+    except decimals.AmbiguousNumber as error:
         first = int((cells.codes == error.args[0]).argmax())
         ledger.fail(
             first,
-            f"“{cells.text(first)}” could be a fraction or thousands. Choose the decimal mark "
-            '(in Python, decimal="." or decimal=",")',
+            f"“{cells.text(first)}” could be a fraction or thousands. Choose the decimal mark",
+            'pass decimal="." or decimal=","',
         )
     return parsed[cells.codes]
 
@@ -75,9 +75,8 @@ def _mention_strays(values: Floats, least: float, most: float, ledger: Ledger) -
         return
     if (strays := ((values < floor) | (values > ceiling)) & ledger.kept).any():
         first, more = int(strays.argmax()), int(strays.sum()) - 1
+        others = f" and {more:,} more like it" if more else ""
         ledger.notes.append(
             f"{ledger.grid.file}, row {ledger.row_number(first):,}: kept the rating "
-            f"{values[first]:g}"
-            f"{f' and {more:,} more like it' * bool(more)}, though nearly all are from "
-            f"{low:g} to {high:g}."
+            f"{values[first]:g}{others}, though nearly all are from {low:g} to {high:g}."
         )

@@ -1,26 +1,33 @@
 """Runs side by side, and the sealed test."""
 
+from functools import partial
+
 import streamlit as st
 
-from mfdemo.analysis.labels import names_by_difference
-from mfdemo.analysis.run import Run
-from mfdemo.charts import curves
-from mfdemo.ui import components, widgets
-from mfdemo.ui.pages.train import curve_of, pin_button
-from mfdemo.ui.visit import Visit
-from mfdemo.web import markup
+from mfdemo.lessons.labels import names_by_difference
+from mfdemo.render.charts import curves
+from mfdemo.render.markup import parts
+from mfdemo.runs import Trained
+from mfdemo.ui import actions, components, pickers, widgets
+from mfdemo.ui.progress import with_run
+from mfdemo.ui.visit import Pin, Visit
 
 
-@widgets.with_run
-def runs(visit: Visit, run: Run) -> None:
-    pins = [pin for pin in visit.pins if pin.digest == run.data.digest]
-    pinned = any(pin.settings.in_effect() == run.settings.in_effect() for pin in pins)
-    shown = pins if pinned else [*pins, curve_of(run)]
-    names = names_by_difference([curve.settings for curve in shown])
+@with_run
+def runs(visit: Visit, run: Trained) -> None:
+    shown = {**visit.on_this_data(visit.pins), visit.key: Pin.of(run)}
+    names = dict(
+        zip(names_by_difference([pin.settings for pin in shown.values()]), shown, strict=True)
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.lead("Pin a run, then change a setting. Each run is named by what differs.")
-        pin_button(visit)
-        st.button("Clear pins", type="tertiary", on_click=visit.pins.clear, disabled=not visit.pins)
+        pickers.pin(visit)
+        st.button(
+            "Clear pins",
+            type="tertiary",
+            on_click=partial(actions.update, pins={}),
+            disabled=not visit.pins,
+        )
         along = st.segmented_control(
             "Compare by",
             ["iteration", "seconds"],
@@ -31,28 +38,23 @@ def runs(visit: Visit, run: Run) -> None:
             key="along",
         )
     figure = curves.comparison(
-        {name: curve.scores for name, curve in zip(names, shown, strict=True)}, str(along), run
+        {name: shown[key].curve for name, key in names.items()}, str(along), run
     )
     components.chart(figure, "comparison", "Pinned runs", 14 + 2.3 * min(len(shown), 5))
     rows = []
-    for name, curve in zip(names, shown, strict=True):
-        best = min(curve.scores, key=lambda score: score.holdout_rmse)
-        rows.append(
-            [
-                name + " (not pinned)" * (curve not in pins),
-                f"{curve.chosen.train_rmse:.3f}",
-                f"{curve.chosen.holdout_rmse:.3f}",
-                f"{best.holdout_rmse:.3f} at step {best.iteration:g}",
-                f"{curve.scores[-1].seconds:.3f}",
-                curve.verdict,
-            ]
-        )
-    st.html(markup.table(["Run", "Train", "Holdout", "Best holdout", "Seconds", "Verdict"], rows))
+    for name, key in names.items():
+        pin = shown[key]
+        best = pin.curve[pin.curve[-1].best]
+        errors = f"{pin.chosen.train_rmse:.3f}", f"{pin.chosen.holdout_rmse:.3f}"
+        at_best = f"{best.holdout_rmse:.3f} at step {best.iteration:g}"
+        label = name if key in visit.pins else f"{name} (not pinned)"
+        rows.append([label, *errors, at_best, f"{pin.curve[-1].seconds:.3f}", pin.verdict])
+    st.html(parts.table(["Run", "Train", "Holdout", "Best holdout", "Seconds", "Verdict"], rows))
 
 
-@widgets.with_run
-def sealed_test(visit: Visit, run: Run) -> None:
-    test, key = run.split.test, visit.key_of(run.settings)
+@with_run
+def sealed_test(visit: Visit, run: Trained) -> None:
+    test = run.split.test
     if run.diverged:
         return
     if not len(test):
@@ -64,7 +66,7 @@ def sealed_test(visit: Visit, run: Run) -> None:
         "Nothing has been trained or tuned on them, which makes their score the number to report."
     )
     st.space("small")
-    revealed = visit.revealed.get(key)
+    revealed = run.test_rmse() if visit.key in visit.revealed else None
     train, holdout, sealed = st.columns(3)
     train.metric("Train RMSE: learned from", f"{run.step.train_rmse:.3f}", border=True)
     holdout.metric("Holdout RMSE: tuned on", f"{run.step.holdout_rmse:.3f}", border=True)
@@ -74,12 +76,10 @@ def sealed_test(visit: Visit, run: Run) -> None:
     if revealed is None:
         st.button(
             "Reveal the test score",
+            "reveal",
+            on_click=actions.reveal,
             type="primary",
             icon=":material/lock_open:",
-            key="reveal",
-            on_click=lambda: visit.revealed.update(
-                {visit.key_of(visit.settings): visit.recording().run.test_rmse()}
-            ),
         )
         st.caption("This scores the model that the sidebar describes. Finish tuning first.")
         return

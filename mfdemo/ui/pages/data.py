@@ -6,26 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from mfdemo.charts import diagnostics as charts
 from mfdemo.data.laboratory import Laboratory
-from mfdemo.engine.settings import specs_of
-from mfdemo.ui import components, widgets
-from mfdemo.ui.pages.own_data import own_data
+from mfdemo.engine.spec import specs_of
+from mfdemo.render.charts import diagnostics as charts
+from mfdemo.ui import actions, components, widgets
 from mfdemo.ui.visit import Visit
 
 
-def page(visit: Visit) -> None:
-    widgets.views(
-        visit,
-        {
-            "overview": ("This data", _overview),
-            "own": ("Bring your own", own_data),
-            "lab": ("Laboratory", _laboratory),
-        },
-    )
-
-
-def _overview(visit: Visit, above: float = 20.5) -> None:
+def overview(visit: Visit, above: float = 20.5) -> None:
     data = visit.data
     widgets.lead(f"{data.about.title}. {data.about.source}")
     figures = {
@@ -53,37 +41,27 @@ def _overview(visit: Visit, above: float = 20.5) -> None:
         components.chart(spread, "spread", "Histogram of values", above)
 
 
-def _change_lab(visit: Visit, name: str, value: Any) -> None:
-    visit.lab = replace(visit.lab, **{name: value})
-    visit.use_source("lab")
+def _change_lab(name: str, value: Any) -> None:
+    actions.update(lab=replace(actions.current().lab, **{name: value}))
+    actions.use_source("lab")
 
 
-def _laboratory(visit: Visit) -> None:
+def laboratory(visit: Visit) -> None:
     specs = specs_of(Laboratory)
     for column, (name, spec) in zip(
         st.columns(len(specs), gap="medium"), specs.items(), strict=True
     ):
         with column:
-            widgets.control(
-                name,
-                spec,
-                getattr(visit.lab, name),
-                partial(_change_lab, visit, name),
-                f"lab_{name}",
-            )
+            value, write = getattr(visit.lab, name), partial(_change_lab, name)
+            widgets.control(name, spec, value, write, f"lab_{name}")
     if visit.source != "lab":
         widgets.lead(
             "A simulated table whose true rank and noise you choose, so you can see whether "
             "a model finds them."
         )
         st.button(
-            "Use the laboratory data", type="primary", on_click=visit.use_source, args=("lab",)
+            "Use the laboratory data", type="primary", on_click=actions.use_source, args=("lab",)
         )
         return
-    _overview(visit, 26.5)
-    st.page_link(
-        visit.pages["tune"],
-        label="See the k curve turn at the true rank",
-        icon=":material/arrow_forward:",
-        query_params={"view": "k"},
-    )
+    overview(visit, 26.5)
+    widgets.page_link("tune", "See the k curve turn at the true rank", view="k")

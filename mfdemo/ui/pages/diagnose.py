@@ -1,33 +1,22 @@
 """Why a model overfits, and what PMF and Bayesian PMF make of it."""
 
+from functools import partial
+
 import streamlit as st
 
-from mfdemo.analysis import diagnostics, sweeps
-from mfdemo.analysis.run import Run
-from mfdemo.charts import diagnostics as charts
-from mfdemo.charts import style
-from mfdemo.charts import sweeps as sweep_charts
-from mfdemo.ui import components, widgets
-from mfdemo.ui.pages.tune import applies, swept
+from mfdemo.engine.model import Posterior
+from mfdemo.lessons import diagnostics, sweeps
+from mfdemo.render.charts import diagnostics as charts
+from mfdemo.render.charts import style
+from mfdemo.render.charts import sweeps as sweep_charts
+from mfdemo.runs import Trained
+from mfdemo.ui import actions, components, widgets
+from mfdemo.ui.progress import applies, swept, with_run
 from mfdemo.ui.visit import Visit
 
 
-def page(visit: Visit) -> None:
-    widgets.views(
-        visit,
-        {
-            "fit": ("Predicted and actual", _fit),
-            "sizes": ("Factor sizes", _sizes),
-            "history": ("Short histories", _history),
-            "share": ("More data", _share),
-            "prior": ("λ as a belief", _prior),
-            "uncertainty": ("Uncertainty", _uncertainty),
-        },
-    )
-
-
-@widgets.with_run
-def _fit(visit: Visit, run: Run) -> None:
+@with_run
+def fit(visit: Visit, run: Trained) -> None:
     widgets.lead("A model that memorises hugs the line on the left and scatters on the right.")
     parts = (
         ("Train", run.split.train, run.step.train_rmse, style.TRAIN),
@@ -42,7 +31,7 @@ def _fit(visit: Visit, run: Run) -> None:
             components.chart(figure, f"fit_{name}", f"{name}: predicted against actual")
 
 
-def _sizes(visit: Visit) -> None:
+def sizes(visit: Visit) -> None:
     if not applies(visit, "lam"):
         return
     widgets.lead(
@@ -56,8 +45,8 @@ def _sizes(visit: Visit) -> None:
         components.chart(figure, "sizes", "Factor size against λ", 13.6)
 
 
-@widgets.with_run
-def _history(visit: Visit, run: Run) -> None:
+@with_run
+def history(visit: Visit, run: Trained) -> None:
     widgets.lead(
         f"Each listener has k = {run.settings.k} numbers to fit. With a history of about that "
         "length or less, they can be fitted perfectly and still be wrong."
@@ -69,7 +58,7 @@ def _history(visit: Visit, run: Run) -> None:
     )
 
 
-def _share(visit: Visit) -> None:
+def share(visit: Visit) -> None:
     if not applies(visit, "lam"):
         return
     widgets.lead(
@@ -78,7 +67,7 @@ def _share(visit: Visit) -> None:
     )
     body = st.container()
     progress, option = st.columns([3, 1], vertical_alignment="center")
-    share = option.select_slider(
+    less = option.select_slider(
         "Training share to compare",
         (0.1, 0.25, 0.5, 0.75),
         0.25,
@@ -86,11 +75,11 @@ def _share(visit: Visit) -> None:
         key="compared_share",
     )
     values = sweeps.usual_values("lam", visit.settings, visit.data)
-    grid = [{"train_share": part, "lam": lam} for part in (share, 1.0) for lam in values]
+    grid = [{"train_share": part, "lam": lam} for part in (less, 1.0) for lam in values]
     with progress:
         points = swept(visit, "share", grid, "Both curves are scored on the same holdout.")
     curves = {
-        part: [point for point in points if point["train_share"] == part] for part in (share, 1.0)
+        part: [point for point in points if point["train_share"] == part] for part in (less, 1.0)
     }
     mean_only = visit.data.split(visit.settings.split).baseline_errors[0]
     with body:
@@ -102,10 +91,10 @@ def _share(visit: Visit) -> None:
         )
 
 
-@widgets.with_run
-def _prior(visit: Visit, run: Run) -> None:
+@with_run
+def prior(visit: Visit, run: Trained) -> None:
     widths, settings = diagnostics.prior_widths(run), run.settings
-    if settings.algorithm == "bpmf":
+    if isinstance(run.model, Posterior):
         widgets.lead(
             "Bayesian PMF has no fixed prior to draw: it learns one at every step. These "
             "are its latest factors."
@@ -135,7 +124,7 @@ def _prior(visit: Visit, run: Run) -> None:
             "The small hump away from zero is the first factor, which carries the average; "
             "biases remove it."
         )
-    if widths and settings.algorithm != "pmf":
+    if widths and settings.uses("lam"):
         notes.append(
             "Here σ_R is taken as the holdout error, for a history of average length. "
             "Choose PMF to set σ yourself."
@@ -143,30 +132,28 @@ def _prior(visit: Visit, run: Run) -> None:
     st.caption(" ".join(notes))
 
 
-@widgets.with_run
-def _uncertainty(visit: Visit, run: Run) -> None:
-    if run.model.noise is None:
+@with_run
+def uncertainty(visit: Visit, run: Trained) -> None:
+    model = run.model
+    if not isinstance(model, Posterior):
         widgets.notice(
             "This model is one best guess, so it can't say how sure it is. Bayesian PMF "
             "averages many, and can."
         )
-        st.button(
-            "Switch to Bayesian PMF",
-            on_click=visit.change,
-            kwargs={"algorithm": "bpmf", "iterations": 100},
-        )
+        switch = partial(actions.change, algorithm="bpmf", iterations=100)
+        st.button("Switch to Bayesian PMF", on_click=switch)
         return
     if not len(run.split.holdout):
         widgets.notice("No pair could be held out, so the intervals can't be checked.")
         return
     covered, groups = visit.remember(
         "uncertainty",
-        visit.key_of(run.settings),
-        lambda: (diagnostics.calibration(run), diagnostics.by_history(run)),
+        visit.key,
+        lambda: (diagnostics.calibration(model, run.split.holdout), diagnostics.by_history(run)),
     )
     widgets.lead(
         f"The 90% intervals hold {covered[0.9]:.0%} of the held-out values. The model puts the "
-        f"noise at σ_R = {run.model.noise:.2f}, and adds its own doubt, which shrinks with history."
+        f"noise at σ_R = {model.noise:.2f}, and adds its own doubt, which shrinks with history."
     )
     left, right = st.columns(2)
     with left:

@@ -5,12 +5,17 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from mfdemo.analysis.run import Run
-from mfdemo.export import tables
-from mfdemo.export.report import report
-from mfdemo.export.snippet import snippet
-from mfdemo.ui import memory, widgets
+from mfdemo.render import tables
+from mfdemo.render.report import report
+from mfdemo.render.snippet import snippet
+from mfdemo.runs import Trained
+from mfdemo.ui import memory, pickers, widgets
+from mfdemo.ui.progress import with_run
 from mfdemo.ui.visit import Visit
+
+_REPORT = "The verdict, charts, lists and settings in one file that opens offline and prints."
+_HISTORY = "Train error, holdout error and the objective at every step, as CSV."
+_LISTS = "The top ten for every listener in this data, with predicted amounts, as CSV."
 
 
 def loading_code(visit: Visit) -> str:
@@ -30,50 +35,30 @@ def loading_code(visit: Visit) -> str:
     return "\ndata = mfdemo.load()"
 
 
-@widgets.with_run
-def page(visit: Visit, run: Run) -> None:
+@with_run
+def page(visit: Visit, run: Trained) -> None:
     listener, order = visit.listener_number, visit.list_order
     code = snippet(run, loading_code(visit), listener, order)
-    offers: tuple[tuple[str, str, str, str, Callable[[], str | bytes]], ...] = (
-        (
-            "Report",
-            "The verdict, charts, lists and settings in one file that opens offline and prints.",
-            "mfdemo-report.html",
-            "text/html",
-            lambda: report(run, listener, order, code),
-        ),
-        (
-            "History",
-            "Train error, holdout error and the objective at every step, as CSV.",
-            "mfdemo-history.csv",
-            "text/csv",
-            lambda: tables.as_csv(run.history),
-        ),
-        (
-            "Lists",
-            "The top ten for every listener in this data, with predicted amounts, as CSV.",
-            "mfdemo-lists.csv",
-            "text/csv",
-            lambda: tables.as_csv(tables.all_lists(run, order)),
-        ),
+    offers: tuple[tuple[str, str, str, Callable[[], str | bytes]], ...] = (
+        ("report", "html", _REPORT, lambda: report(run, listener, order, code)),
+        ("history", "csv", _HISTORY, lambda: tables.as_csv(run.history)),
+        ("lists", "csv", _LISTS, lambda: tables.as_csv(tables.all_lists(run, order))),
     )
-    for column, (name, about, file, kind, make) in zip(
-        st.columns(3, border=True), offers, strict=True
-    ):
+    for column, (name, kind, about, make) in zip(st.columns(3, border=True), offers, strict=True):
         with column:
-            widgets.title(name)
+            widgets.title(name.capitalize())
             st.caption(about)
             st.download_button(
-                f"Download the {name.lower()}",
+                f"Download the {name}",
                 make,
-                file,
-                kind,
+                f"mfdemo-{name}.{kind}",
+                f"text/{kind}",
                 icon=":material/download:",
                 on_click="ignore",
-                type="primary" if name == "Report" else "secondary",
+                type="primary" if kind == "html" else "secondary",
             )
     widgets.title("The listener in the report")
-    widgets.listener_picker(visit)
+    pickers.listener(visit)
     widgets.title("The same run in Python")
     st.code(code, wrap_lines=True)
     st.caption(

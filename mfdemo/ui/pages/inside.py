@@ -1,112 +1,82 @@
 """One step of training on a table small enough to check by hand."""
 
+import inspect
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mfdemo.analysis import inside
-from mfdemo.charts import matrices
 from mfdemo.data.dataset import Data, DataError
-from mfdemo.engine.arrays import Floats
-from mfdemo.engine.settings import DEFAULTS, Settings
-from mfdemo.engine.split import Split
-from mfdemo.ui import components, memory, widgets
+from mfdemo.engine.settings import Settings
+from mfdemo.kernels.arrays import Floats
+from mfdemo.lessons import inside
+from mfdemo.render.charts import matrices
+from mfdemo.render.markup import parts
+from mfdemo.ui import actions, components, widgets
 from mfdemo.ui.visit import Visit
-from mfdemo.web import markup
-
-_K, _ITERATIONS, _HOLDOUT = 2, 10, 0.12
-
-
-def toy_settings(settings: Settings) -> Settings:
-    """The sidebar's solver and penalty, on two factors."""
-    kept = (
-        "algorithm",
-        "lam",
-        "eta",
-        "penalty",
-        "lam_v",
-        "solver",
-        "sigma_u",
-        "sigma_v",
-        "sigma_r",
-        "seed",
-    )
-    toy = DEFAULTS.but(k=_K, iterations=_ITERATIONS, holdout=_HOLDOUT, test=0)
-    return toy.but(**{name: getattr(settings, name) for name in kept})
 
 
 def page(visit: Visit) -> None:
-    visit.view = None
-    if visit.settings.algorithm == "bpmf":
-        widgets.notice(
-            "A Bayesian PMF draw is an ALS solve with noise added, so it has no step of its "
-            "own to show."
-        )
-        st.button("Switch to ALS", on_click=visit.change, kwargs={"algorithm": "als"})
+    settings = inside.toy_settings(visit.settings)
+    update = settings.method.textbook
+    if update not in inside.WALKS:
+        widgets.lead(f"{settings.method.brief} each vector: an ALS solve, with noise added.")
+        st.code(inspect.getsource(update))
+        st.button("Switch to ALS", on_click=partial(actions.change, algorithm="als"))
         return
-    settings = toy_settings(visit.settings)
     controls = st.container(horizontal=True, vertical_alignment="center")
     editing = controls.toggle("Edit ratings", key="editing")
     picture = st.container()
-    left, right = st.columns([72, 28])
+    left, right = st.columns([57, 43])
     if editing:
         with left:
             _editor()
     data = inside.toy_data(st.session_state.get("toy_table", inside.TOY))
     split = data.split(settings.split)
-    moves = memory.remember(
-        "moves", (data.digest, settings), lambda: inside.moves(split, settings), shared=False
-    )
-
-    key, last = f"move_{settings.method}", max(len(moves) - 1, 1)
-    st.session_state[key] = min(st.session_state.get(key, 1), last)
-
-    def step(by: int) -> None:
-        st.session_state[key] = min(max(st.session_state[key] + by, 0), last)
-
+    moves = inside.moves(split, settings)
     with controls:
-        st.button("Back", icon=":material/chevron_left:", on_click=step, args=(-1,))
-        st.button(
-            "Next step",
-            icon=":material/chevron_right:",
-            icon_position="right",
-            type="primary",
-            on_click=step,
-            args=(1,),
-        )
-        position = min(
-            st.slider("Step", 0, last, key=key, label_visibility="collapsed"), len(moves) - 1
-        )
-    move = moves[position]
+        position = _stepper(f"move_{update.__name__}", len(moves) - 1)
+    move, objectives = moves[position], [inside.objective(m, split, settings) for m in moves]
     with picture:
+        table, curve = st.columns([76, 24])
+    with table:
         figure = matrices.factorization(data, split, move)
-        components.chart(figure, "matrices", "R, U, V transposed and their product", 8, 0.58)
-    with right:
-        st.markdown(
-            f"J = fit **{move.fit:.2f}** + penalty **{move.penalty:.2f}** = "
-            f"**{move.fit + move.penalty:.2f}**"
-        )
-        components.chart(
-            matrices.objective_parts(moves, position), "objective", "The objective", 8, 0.33
-        )
+        components.chart(figure, "matrices", "R, U, V transposed and their product", 8, 0.54)
+    with curve:
+        fit, penalty = objectives[position]
+        st.markdown(f"J = fit **{fit:.2f}** + penalty **{penalty:.2f}** = **{fit + penalty:.2f}**")
+        figure = matrices.objective_parts(objectives, position)
+        components.chart(figure, "objective", "The objective", 14, 0.54)
+    with right, st.container(key="textbook"):
+        st.code(inspect.getsource(update), wrap_lines=True)
     if editing:
         return
     with left:
-        if move.solved:
-            _als(move, data, split, settings)
-        elif move.pair:
-            _sgd(move, data, split, settings)
+        if isinstance(move, inside.HalfSweep):
+            _half_sweep(move, data)
+        elif isinstance(move, inside.Visit):
+            _visit(move, data, settings)
         else:
-            widgets.lead(
-                "The start: small random factors, with the first set so that every cell is "
-                "near the average."
-            )
+            widgets.lead("The start: small random factors, set to predict about the average.")
         if position == len(moves) - 1 and move.iteration < settings.iterations:
             widgets.notice("The next step diverges. Lower η.", "error")
         st.caption(
             "Cells outlined in orange are held out. The solver, λ and η come from the "
             "sidebar, with k = 2. The ratings are invented."
         )
+
+
+def _stepper(key: str, last: int) -> int:
+    def step(by: int) -> None:
+        st.session_state[key] = min(max(st.session_state.get(key, 1) + by, 0), last)
+
+    step(0)
+    st.button("Back", icon=":material/chevron_left:", on_click=step, args=(-1,))
+    icon: dict[str, Any] = {"icon": ":material/chevron_right:", "icon_position": "right"}
+    st.button("Next step", type="primary", on_click=step, args=(1,), **icon)
+    return min(st.slider("Step", 0, max(last, 1), key=key, label_visibility="collapsed"), last)
 
 
 def _editor() -> None:
@@ -146,55 +116,32 @@ def _under(value: str, label: str) -> str:
     return rf"\underbrace{{{value}}}_{{{label}}}"
 
 
-def _als(move: inside.Move, data: Data, split: Split, settings: Settings) -> None:
-    listeners = move.solved == "listeners"
-    names = (data.listeners if listeners else data.items).tolist()
-    solved, frozen, X, x = (
-        ("listener", "artists", "V_u", "u") if listeners else ("artist", "listeners", "U_i", "v")
-    )
+def _half_sweep(move: inside.HalfSweep, data: Data) -> None:
+    names = (data.listeners, data.items)[move.side].tolist()
+    sides = ("listener", "artists", "V_u", "u"), ("artist", "listeners", "U_i", "v")
+    solved, frozen, X, x = sides[move.side]
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.lead(
-            f"Sweep {move.iteration}: the {frozen} are frozen, so each {solved} is one small "
-            "system. For"
-        )
-        row = names.index(
-            st.selectbox("Row", names, label_visibility="collapsed", width=130, key=f"row_{solved}")
-        )
-    system = inside.equations(move, split, settings, row)
-    gram = _under(_matrix(system.X.T @ system.X), rf"{X}^\top {X}")
-    penalty = _under(f"{system.lam:.3g}", rf"\lambda_{X[-1]}")
-    right = _under(_matrix(system.X.T @ system.y), rf"{X}^\top r")
-    st.latex(
-        rf"\Big({gram} + {penalty}\, I\Big)\, {x} = {right}"
-        rf" \quad\Rightarrow\quad {x} = {_matrix(system.solution)}"
-    )
+        widgets.lead(f"Sweep {move.iteration}: the {frozen} are frozen. Solve for")
+        name = st.selectbox("Row", names, label_visibility="collapsed", width=130, key=solved)
+    (A, b, u), lam = move.systems[names.index(name)], move.lambdas[names.index(name)]
+    gram = _under(_matrix(A - lam * np.eye(len(A))), rf"{X}^\top {X}")
+    penalty, right = _under(f"{lam:.3g}", rf"\lambda_{X[-1]}"), _under(_matrix(b), rf"{X}^\top r")
+    st.latex(rf"\Big({gram} + {penalty}\, I\Big)\, {x} = {right} \Rightarrow {x} = {_matrix(u)}")
 
 
-def _sgd(move: inside.Move, data: Data, split: Split, settings: Settings) -> None:
-    assert move.pair is not None
-    listener, item, value = move.pair
-    error, *vectors = inside.updates(move, split, settings)
+def _visit(move: inside.Visit, data: Data, settings: Settings) -> None:
+    (u, v), listener, item = move.before, data.listeners[move.listener], data.names[move.item]
+    e = move.value - u @ v
     widgets.lead(
-        f"Epoch {move.iteration}: {data.listeners[listener]} gave {data.names[item]} {value:g}. "
-        f"The model said {value - error:.3f}, so the error is e = {error:.3f}."
+        f"Epoch {move.iteration}: {listener} gave {item} {move.value:g}. "
+        f"The model said {u @ v:.3f}, so the error is e = {e:.3f}."
     )
-    rows = [
-        [
-            label,
-            *(
-                ", ".join(f"{x:{sign}z.3f}" for x in part)
-                for part, sign in (
-                    (u.before, ""),
-                    (u.gradient, "+"),
-                    (u.shrinkage, "+"),
-                    (u.after, ""),
-                )
-            ),
-        ]
-        for label, u in zip(
-            (f"u: {data.listeners[listener]}", f"v: {data.names[item]}"), vectors, strict=True
-        )
-    ]
-    st.html(
-        markup.table(["", "Before", "Gradient: η·e·other", "Shrinkage: −η·λ·own", "After"], rows)
-    )
+    rows = []
+    for label, own, other, after in (
+        (f"u: {listener}", u, v, move.U[move.listener]),
+        (f"v: {item}", v, u, move.V[move.item]),
+    ):
+        gradient = settings.eta * e * other
+        terms = own, gradient, after - own - gradient, after
+        rows.append([label, *(", ".join(f"{x:z.3f}" for x in term) for term in terms)])
+    st.html(parts.table(["", "Before", "+ η·e·other", "− η·λ·own", "After"], rows))

@@ -13,9 +13,10 @@ from mfdemo.data.reading.guess import FORMS, WIDE
 from mfdemo.data.reading.header import Layout
 from mfdemo.data.template import TEMPLATE
 from mfdemo.data.upload import Upload
-from mfdemo.ui import memory, uploads, widgets
+from mfdemo.english import counted
+from mfdemo.render.markup import parts
+from mfdemo.ui import actions, memory, uploads, widgets
 from mfdemo.ui.visit import Visit
-from mfdemo.web import markup
 
 _EXAMPLES = (
     (
@@ -47,7 +48,7 @@ _YES_NO = {True: "Yes", False: "No"}
 def own_data(visit: Visit) -> None:
     private = memory.private()
     shown: Upload | None = private.draft or private.upload
-    uploads.drop_zone("Files", "data", partial(_take, visit), label_visibility="collapsed")
+    uploads.drop_zone("Files", "data", _take, label_visibility="collapsed")
     about, options = st.columns([3, 2], vertical_alignment="center")
     with about:
         st.caption(
@@ -71,27 +72,27 @@ def own_data(visit: Visit) -> None:
         )
     uploads.show_problem("data")
     if shown is None:
-        st.html(markup.table(["What you have", "What it looks like"], _EXAMPLES))
+        st.html(parts.table(["What you have", "What it looks like"], _EXAMPLES))
         return
     if shown.problem:
         uploads.explain(shown.problem)
     else:
         _summary(visit, shown)
-    _layout_editor(visit, shown)
+    _layout_editor(shown)
     if shown.whole and not shown.is_one_history:
-        _core_filter(visit, shown)
+        _core_filter(shown)
 
 
-def _take(visit: Visit, files: list[File]) -> None:
+def _take(files: list[File]) -> None:
     private = memory.private()
     earlier: Upload | None = private.draft or private.upload
     upload = Upload.of(files)
     if earlier and (st.session_state.get("append") or upload.only_names):
         upload = earlier.plus(upload)
-    _adopt(visit, upload)
+    _adopt(upload)
 
 
-def _adopt(visit: Visit, upload: Upload) -> None:
+def _adopt(upload: Upload) -> None:
     """Train on an upload that reads. Keep one that doesn't aside, so that it can be put right."""
     private = memory.private()
     st.session_state.pop("problem_data", None)
@@ -101,36 +102,31 @@ def _adopt(visit: Visit, upload: Upload) -> None:
         private.draft, private.history = upload, upload.data
     else:
         private.upload, private.draft = upload, None
-        visit.use_source("upload")
+        actions.use_source("upload")
 
 
 def _summary(visit: Visit, upload: Upload) -> None:
     data = upload.data
     rule = "plays added up" if data.kind == "plays" else "the later rating kept"
     merged = (
-        f"{data.merged:,} repeated row{'s' * (data.merged != 1)} merged ({rule})."
+        f"{counted(data.merged, 'repeated row')} merged ({rule})."
         if data.merged
         else "No rows merged."
     )
-    skipped = " ".join(data.notes[:6]) + f" And {len(data.notes) - 6} more notes." * (
-        len(data.notes) > 6
-    )
+    skipped = " ".join(data.notes[:6])
+    if len(data.notes) > 6:
+        skipped += f" And {counted(len(data.notes) - 6, 'more note')}."
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.notice(
             f"{data.about.source[:-1]}: {data.summary}. {merged} {skipped or 'No rows skipped.'}",
             "warning" if data.notes else "good",
         )
         if upload.is_one_history:
-            st.page_link(
-                visit.pages["recommend"],
-                label="Get your list",
-                icon=":material/arrow_forward:",
-                query_params={"view": "you"},
-            )
+            widgets.page_link("recommend", "Get your list", view="you")
         elif visit.source != "upload":
-            st.button("Use this data", on_click=visit.use_source, args=("upload",))
+            st.button("Use this data", on_click=actions.use_source, args=("upload",))
         else:
-            st.page_link(visit.pages["train"], label="Train on it", icon=":material/arrow_forward:")
+            widgets.page_link("train", "Train on it")
     if any(layout.form in WIDE and not layout.survey for layout in upload.layouts):
         listeners, items = (", ".join(names[:3].tolist()) for names in (data.listeners, data.names))
         widgets.notice(
@@ -144,7 +140,7 @@ def _summary(visit: Visit, upload: Upload) -> None:
         )
 
 
-def _layout_editor(visit: Visit, upload: Upload) -> None:
+def _layout_editor(upload: Upload) -> None:
     if not upload.layouts:
         return
     index = 0
@@ -157,13 +153,8 @@ def _layout_editor(visit: Visit, upload: Upload) -> None:
     layout, prefix = upload.layouts[index], f"read_{id(upload.grids)}_{index}"
 
     def write(name: str, value: Any) -> None:
-        private = memory.private()
-        _adopt(
-            visit,
-            (private.draft or private.upload).choose(
-                index, name, None if value == _NONE else value
-            ),
-        )
+        latest = memory.private().draft or memory.private().upload
+        _adopt(latest.choose(index, name, None if value == _NONE else value))
 
     def pick(label: str, name: str, options: Mapping[Any, str], value: Any) -> None:
         value = _NONE if value is None else value
@@ -226,7 +217,7 @@ def _layout_editor(visit: Visit, upload: Upload) -> None:
             strict=True,
         )
         st.html(
-            markup.table(
+            parts.table(
                 ["Listener", data.words.item.capitalize(), data.words.value.capitalize()], rows
             )
         )
@@ -245,7 +236,12 @@ def _column_pickers(layout: Layout, pick: Callable[..., None]) -> None:
         options: dict[Any, str] = {
             n: name for n, name in enumerate(layout.columns) if n < 200 or n == column
         }
-        if role == "value" and layout.form == "pairs" and "value" in layout.question:
+        if (
+            role == "value"
+            and layout.form == "pairs"
+            and layout.question
+            and layout.question.about_value
+        ):
             options, column = {"ask": "Choose…", **options, _NONE: "None: one play per row"}, "ask"
         elif role == "value" and layout.form == "pairs":
             options[_NONE] = "None: one play per row"
@@ -254,23 +250,18 @@ def _column_pickers(layout: Layout, pick: Callable[..., None]) -> None:
         pick(label, role, options, column)
 
 
-def _core_filter(visit: Visit, upload: Upload) -> None:
+def _core_filter(upload: Upload) -> None:
     whole = upload.whole
     assert whole is not None
+    key = f"core_{id(upload.grids)}_"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         core = tuple(
             int(
                 st.number_input(
-                    label, 1, 1000, least, width=190, key=f"core_{id(upload.grids)}_{side}"
+                    f"Fewest pairs per {side}", 1, 1000, least, width=190, key=key + side
                 )
             )
-            for side, (label, least) in enumerate(
-                zip(
-                    ("Fewest pairs per listener", f"Fewest pairs per {whole.words.item}"),
-                    upload.core,
-                    strict=True,
-                )
-            )
+            for side, least in zip(("listener", whole.words.item), upload.core, strict=True)
         )
         try:
             kept = memory.remember("core", (whole, core), lambda: whole.core(*core), shared=False)
@@ -281,5 +272,5 @@ def _core_filter(visit: Visit, upload: Upload) -> None:
         st.button(
             "Apply filter",
             disabled=core == upload.core,
-            on_click=lambda: _adopt(visit, memory.private().upload.filtered(core)),
+            on_click=lambda: _adopt(memory.private().upload.filtered(core)),
         )

@@ -1,29 +1,27 @@
 """A list with its reasons, for a known listener or for the visitor."""
 
-from collections import Counter
-
 import streamlit as st
 
-from mfdemo.analysis import newcomer
-from mfdemo.analysis.ranking import Audience
-from mfdemo.analysis.reasons import reasons
-from mfdemo.analysis.run import Run, nothing_left
-from mfdemo.analysis.taste_map import best_known
 from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.reading import combine
 from mfdemo.data.reading.files import File
-from mfdemo.ui import memory, uploads, widgets
+from mfdemo.recommend import newcomer
+from mfdemo.recommend.lists import Audience, nothing_left
+from mfdemo.recommend.reasons import reasons
+from mfdemo.render.markup import parts
+from mfdemo.runs import Trained
+from mfdemo.ui import memory, pickers, uploads, widgets
+from mfdemo.ui.progress import with_run
 from mfdemo.ui.visit import Visit
-from mfdemo.web import markup
 
 
-def explain(run: Run, audience: Audience, listener: int, order: str) -> None:
+def explain(run: Trained, audience: Audience, listener: int, order: str) -> None:
     data, top = run.data, audience.top(listener, order)
     if not len(top.items):
         widgets.notice(nothing_left(data))
         return
     why = reasons(audience, run.settings, listener, top.items, order)
-    st.html(markup.explained_list(top, why, data))
+    st.html(parts.explained_list(top, why, data))
     how = {
         "expected": "The order is how likely × how much.",
         "predicted": "The order is how much, alone.",
@@ -42,25 +40,15 @@ def explain(run: Run, audience: Audience, listener: int, order: str) -> None:
     st.caption(f"{how} {source}")
 
 
-def item_labels(visit: Visit) -> dict[str, int]:
-    """A distinct label for each of the best-known items, most popular first."""
-    data = visit.data
-
-    def label_items() -> dict[str, int]:
-        items = best_known(data.pairs.item_counts, widgets.MOST_OPTIONS).tolist()
-        names = data.names.take(items).tolist()
-        uses = Counter(names)
-        return {
-            name if uses[name] == 1 else f"{name} ({data.items[item]})": item
-            for name, item in zip(names, items, strict=True)
-        }
-
-    return visit.remember("items", data.digest, label_items)
+@with_run
+def for_a_listener(visit: Visit, run: Trained) -> None:
+    pickers.listener_and_order(visit, run)
+    explain(run, Audience.of(run), visit.listener_number, visit.list_order)
 
 
-@widgets.with_run
-def add_yourself(visit: Visit, run: Run) -> None:
-    data, labels = run.data, item_labels(visit)
+@with_run
+def add_yourself(visit: Visit, run: Trained) -> None:
+    data, labels = run.data, pickers.item_labels(visit)
     ask = "I play" if data.kind == "plays" else "I like"
     picks: dict[int, float] = {}
     *places, own = st.columns([3, 3, 3, 2], vertical_alignment="bottom")
@@ -91,7 +79,7 @@ def add_yourself(visit: Visit, run: Run) -> None:
             "Nothing is picked yet, so this is the most popular list. Pick a few "
             f"{data.words.item}s to get your own."
         )
-        st.html(markup.short_list(audience.top(0, "popular"), data))
+        st.html(parts.short_list(audience.top(0, "popular"), data))
 
 
 def _read_history(files: list[File]) -> None:

@@ -1,25 +1,26 @@
 """The items as a map."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from mfdemo.analysis import taste_map as maps
-from mfdemo.analysis.run import Run
-from mfdemo.charts import lists
-from mfdemo.ui import components, widgets
-from mfdemo.ui.pages.reasons import item_labels
+from mfdemo.engine.chance import chance_of
+from mfdemo.recommend import taste_map as maps
+from mfdemo.recommend.lists import Audience
+from mfdemo.render import markup
+from mfdemo.render.charts import lists
+from mfdemo.render.markup import parts
+from mfdemo.runs import Trained
+from mfdemo.ui import components, pickers, widgets
+from mfdemo.ui.progress import with_run
 from mfdemo.ui.visit import Visit
-from mfdemo.web import markup
-from mfdemo.web.markup import tag
 
 _VECTORS = {"run": "This run's factors", "chance": "The chance model's"}
 
 
-@widgets.with_run
-def taste_map(visit: Visit, run: Run) -> None:
-    data, counts, labels = run.data, run.split.train.item_counts, item_labels(visit)
+@with_run
+def taste_map(visit: Visit, run: Trained) -> None:
+    data, counts, labels = run.data, run.split.train.item_counts, pickers.item_labels(visit)
     left, right = st.columns([68, 32], gap="medium")
     with left:
         body = st.container()
@@ -36,17 +37,17 @@ def taste_map(visit: Visit, run: Run) -> None:
         key=f"vectors_{data.digest[:8]}",
     )
     position = chosen = run.position
-    if whose == "run" and len(run.scores) > 1:
+    if whose == "run" and len(run.curve) > 1:
         position = scrubber.select_slider(
             "Step",
-            range(len(run.scores)),
+            range(len(run.curve)),
             chosen,
-            format_func=lambda at: f"step {run.scores[at].iteration:g}",
+            format_func=lambda at: f"step {run.curve[at].iteration:g}",
             label_visibility="collapsed",
-            key=f"map_step_{hash(visit.key_of(run.settings))}",
+            key=f"map_step_{hash(visit.key)}",
         )
     model = visit.recording().model_at(position)
-    vectors = maps.item_vectors(model) if whose == "run" else run.split.chance.Y
+    vectors = maps.item_vectors(model) if whose == "run" else chance_of(run.split).Y
     reference = maps.main_axes(maps.item_vectors(run.model) if whose == "run" else vectors, counts)
     points = maps.aligned(vectors, reference, counts)
 
@@ -58,29 +59,23 @@ def taste_map(visit: Visit, run: Run) -> None:
                 st.session_state[key] = label
 
     with right:
-        widgets.listener_picker(visit)
+        pickers.listener(visit)
         item = labels[st.selectbox("Similar to", list(labels), key=key, filter_mode="contains")]
         st.html(
-            tag(
-                "p",
-                markup.names(maps.similar(vectors, item, counts)[0], data),
-                css="mf-history mf-similar",
-            )
+            parts.paragraph(markup.names(maps.similar(vectors, item, counts)[0], data), "history")
         )
         for name, ends in zip(
             (("Left", "Right"), ("Bottom", "Top")), maps.axis_ends(points, counts), strict=True
         ):
             widgets.title("First axis" if name[0] == "Left" else "Second axis")
             for side, items in zip(name, ends, strict=True):
-                st.html(
-                    tag("p", tag("b", f"{side}: "), markup.names(items, data), css="mf-history")
-                )
+                st.html(parts.paragraph(markup.names(items, data), "history", side))
         st.caption(
             "Each vector is flattened to two numbers. Close together means liked by the "
             "same people. Click a dot for its neighbours."
         )
     with body:
-        audience, listener = replace(run.audience, model=model), visit.listener_number
+        audience, listener = Audience.of(run, model), visit.listener_number
         played = audience.heard.of(listener)[0][:300]
         suggested = audience.top(listener, visit.list_order).items
         figure = lists.taste_map(points, maps.best_known(counts), played, suggested, data)

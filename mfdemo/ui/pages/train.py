@@ -4,15 +4,14 @@ from contextlib import nullcontext
 
 import streamlit as st
 
-from mfdemo.analysis.run import Run
-from mfdemo.analysis.tuning import PRESETS, preset
-from mfdemo.analysis.verdict import verdict
-from mfdemo.ui import components, memory, widgets
+from mfdemo.lessons.tuning import PRESETS, preset
+from mfdemo.recommend.lists import Audience
+from mfdemo.render.assets import asset
+from mfdemo.render.markup import parts
+from mfdemo.ui import actions, components, memory, pickers, progress, widgets
 from mfdemo.ui.playback import Lists, Steps
-from mfdemo.ui.visit import Curve, Visit
-from mfdemo.web import asset, markup
+from mfdemo.ui.visit import Visit
 
-MOST_PINS = 8
 _FIRST_SLICE = 0.035  # seconds of training before the first point is sent
 
 
@@ -20,16 +19,16 @@ def page(visit: Visit) -> None:
     left, right = st.columns([64, 36], gap="medium")
     with left, st.container(horizontal=True, gap="xsmall", wrap=False):
         _presets(visit)
-        pin_button(visit)
+        pickers.pin(visit)
     with right:
-        widgets.listener_picker(visit)
+        pickers.listener(visit)
     with left:
         lists = _advance(visit)
         _player(visit, lists, presenting=False)
     with right:
         with st.container(key="played"):
-            st.html(markup.history_line(lists.recording.run.audience, visit.listener_number))
-        widgets.order_picker(visit)
+            st.html(parts.history_line(Audience.of(lists.recording.run), visit.listener_number))
+        pickers.order(visit)
         components.mount("toplist", "toplist", lists.payload())
 
 
@@ -39,16 +38,16 @@ def presenter_page(visit: Visit) -> None:
     with left, st.container(horizontal=True, gap="xsmall", wrap=False, key="presets"):
         _presets(visit)
     with right:
-        name = "sigma_u" if visit.settings.algorithm == "pmf" else "lam"
+        name = visit.settings.record.controls[0]
         widgets.setting(visit, name, disabled=not visit.settings.uses(name), help=None)
     with left:
         lists = _advance(visit)
         _player(visit, lists, presenting=True)
         with st.container(horizontal=True, vertical_alignment="center", key="keys"):
             st.caption("Space plays and pauses · ← and → step · R restarts")
-            st.page_link(visit.pages["train"], label="Exit")
+            widgets.page_link("train", "Exit")
     with right:
-        st.html(markup.tag("p", f"For {visit.listener}", css="mf-title"))
+        widgets.title(f"For {visit.listener}")
         components.mount("toplist", "toplist", lists.payload())
 
 
@@ -64,70 +63,31 @@ def _presets(visit: Visit) -> None:
             key=f"preset_{name}",
             type="primary" if chosen else "secondary",
             width="stretch",
-            on_click=visit.use_preset,
+            on_click=actions.use_preset,
             args=(name,),
         )
 
 
-def curve_of(run: Run) -> Curve:
-    return Curve(run.data.digest, run.settings, run.scores, run.step.score, verdict(run).headline)
-
-
-def pin_button(visit: Visit) -> None:
-    effect, digest = visit.settings.in_effect(), visit.data.digest
-    same = [
-        pin for pin in visit.pins if pin.digest == digest and pin.settings.in_effect() == effect
-    ]
-
-    def toggle() -> None:
-        if same:
-            visit.pins.remove(same[0])
-        else:
-            recording = visit.recording()
-            recording.advance(float("inf"))
-            visit.pins.append(curve_of(recording.run))
-
-    full = not same and sum(pin.digest == digest for pin in visit.pins) >= MOST_PINS
-    st.button(
-        "Unpin" if same else "Pin",
-        key="pin",
-        icon=":material/keep:",
-        type="tertiary",
-        width=78,
-        help=f"Keep up to {MOST_PINS} runs, to compare them on the Tune page.",
-        on_click=toggle,
-        disabled=full,
-    )
-
-
 def _advance(visit: Visit) -> Lists:
     recording, listener, order = visit.recording(), visit.listener_number, visit.list_order
-    lists = memory.remember(
-        "lists",
-        (recording, listener, order),
-        lambda: Lists(recording, listener, order),
-        shared=False,
-    )
+    key = recording, listener, order
+    lists = memory.remember("lists", key, lambda: Lists(*key), shared=False)
     with st.spinner("Working out who is likely to play what") if not lists.lists else nullcontext():
-        lists.advance(widgets.SLICE if lists.lists else _FIRST_SLICE)
-    visit.working = not lists.done
+        lists.advance(progress.SLICE if lists.lists else _FIRST_SLICE)
+    if not lists.done:
+        components.ask_for_more()
     return lists
 
 
 def _player(visit: Visit, lists: Lists, presenting: bool) -> None:
     recording = lists.recording
     done, run = recording.done, recording.run  # in this order: another visitor may be advancing it
-    curve = curve_of(run)
-    if visit.current and visit.current.settings.in_effect() != run.settings.in_effect():
-        visit.previous = visit.current
-    visit.current = curve
-    previous = (
-        visit.previous.scores if visit.previous and visit.previous.digest == curve.digest else ()
-    )
+    earlier = visit.on_this_data(visit.previous)
+    previous = next((curve for key, curve in earlier.items() if key != visit.key), ())
     payload = memory.remember("steps", recording, Steps, shared=False).payload(run, done, previous)
     payload |= {
-        "run": f"{hash(visit.key_of(run.settings))}.{visit.replays}",
-        "view": curve.digest,
+        "run": f"{hash(visit.key)}.{visit.replays}",
+        "view": run.data.digest,
         "plotly": components.plotly_url(),
         "presenting": presenting,
     }

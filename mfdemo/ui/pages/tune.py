@@ -1,18 +1,15 @@
 """Error against λ, k and η."""
 
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from mfdemo.analysis import evidence, sweeps
-from mfdemo.analysis.jobs import KEPT_BYTES, Job
-from mfdemo.charts import sweeps as charts
-from mfdemo.engine.bpmf import DRAW_BYTES
-from mfdemo.engine.settings import Settings
-from mfdemo.ui import components, widgets
-from mfdemo.ui.pages import compare
+from mfdemo.lessons import sweeps
+from mfdemo.recommend import quality as evidence
+from mfdemo.recommend.lists import Audience
+from mfdemo.render.charts import sweeps as charts
+from mfdemo.ui import actions, components, widgets
+from mfdemo.ui.progress import applies, swept
 from mfdemo.ui.visit import Visit
 
 _LEADS = {
@@ -25,56 +22,12 @@ _LEADS = {
 _MAP_KS = (1, 2, 4, 8, 16, 32, 64)
 
 
-def page(visit: Visit) -> None:
-    widgets.views(
-        visit,
-        {
-            **{
-                name: (f"{symbol} curve", partial(_curve, name))
-                for name, symbol in charts.SYMBOLS.items()
-            },
-            "map": ("k × λ map", _heat_map),
-            "compare": ("Compare runs", compare.runs),
-            "test": ("Sealed test", compare.sealed_test),
-        },
-    )
-
-
-def swept(
-    visit: Visit,
-    slot: str,
-    grid: Sequence[dict[str, Any]],
-    finished: str = "",
-    settings: Settings | None = None,
-    cv: bool = False,
-    quality: bool = False,
-) -> list[sweeps.Point]:
-    """The points found so far, under a line of progress."""
-    data, settings = visit.data, settings or visit.settings
-    # The swept settings are left out of the key, so clicking a point doesn't start it over.
-    key = visit.key_of(sweeps.varied(settings, grid[0])), repr(grid), cv, quality
-    size = DRAW_BYTES if settings.method == "bpmf" else KEPT_BYTES // 2  # if it is left half done
-    job = visit.remember(
-        slot, key, lambda: Job(sweeps.points(data, settings, grid, cv, quality)), size=size
-    )
-    widgets.drive(visit, job, len(grid), key, finished)
-    return list(job.results)
-
-
-def applies(visit: Visit, name: str) -> bool:
-    if reason := sweeps.why_not(name, visit.settings):
-        widgets.notice(reason)
-        if name == "eta":
-            st.button("Switch to SGD", on_click=visit.change, kwargs={"algorithm": "sgd"})
-    return not reason
-
-
-def _load(visit: Visit, point: dict[str, Any]) -> None:
+def _load(point: dict[str, Any]) -> None:
     known = {name: point[name] for name in point.keys() & charts.SYMBOLS.keys()}
-    visit.settings = sweeps.varied(visit.settings, known)
+    actions.update(settings=sweeps.varied(actions.current().settings, known))
 
 
-def _curve(name: str, visit: Visit) -> None:
+def curve(name: str, visit: Visit) -> None:
     if not applies(visit, name):
         return
     data, settings = visit.data, visit.settings
@@ -89,26 +42,19 @@ def _curve(name: str, visit: Visit) -> None:
         "standard deviation.",
     )
     values = sweeps.usual_values(name, settings, data)
+    hint = "Click a point to use its setting."
+    if cv:
+        hint += " Bands are ±1 standard deviation: thin where the folds agree."
     with progress:
-        points = swept(
-            visit,
-            name,
-            [{name: value} for value in values],
-            "Click a point to use its setting."
-            + " Bands are ±1 standard deviation: thin where the folds agree." * cv,
-            cv=cv,
-            quality=name == "lam",
-        )
+        points = swept(visit, name, [{name: v} for v in values], hint, cv=cv, quality=name == "lam")
     current = settings.lambdas[0] if name == "lam" else getattr(settings, name)
     split = data.split(settings.split)
     figure = charts.error_curve(name, values, points, current, split.baseline_errors, data.about)
     errors, quality = body.columns([68, 32]) if name == "lam" else (body, None)
     with errors:
-        components.chart(
-            figure, f"curve_{name}", f"Error against {name}", 13.6, on_click=partial(_load, visit)
-        )
+        components.chart(figure, f"curve_{name}", f"Error against {name}", 13.6, on_click=_load)
     if quality:
-        audience = visit.recording().run.audience
+        audience = Audience.of(visit.recording().run)
         popular = visit.remember(
             "popular",
             (data.digest, settings.split),
@@ -121,16 +67,12 @@ def _curve(name: str, visit: Visit) -> None:
         with quality:
             figure = charts.quality_curve(name, values, points, popular)
             components.chart(
-                figure,
-                "curve_quality",
-                "List quality against λ",
-                18.5,
-                on_click=partial(_load, visit),
+                figure, "curve_quality", "List quality against λ", 18.5, on_click=_load
             )
             st.caption(evidence.RMSE_IS_NOT_QUALITY)
 
 
-def _heat_map(visit: Visit) -> None:
+def heat_map(visit: Visit) -> None:
     if not applies(visit, "lam"):
         return
     widgets.lead("Holdout error for each k and λ. With enough λ, a large k does little harm.")
@@ -147,10 +89,4 @@ def _heat_map(visit: Visit) -> None:
         figure = charts.heat_map(
             _MAP_KS, lams, points, {"k": visit.settings.k, "lam": visit.settings.lambdas[0]}
         )
-        components.chart(
-            figure,
-            "heat_map",
-            "Holdout error for each k and λ",
-            13.6,
-            on_click=partial(_load, visit),
-        )
+        components.chart(figure, "heat_map", "Holdout error for each k and λ", 13.6, on_click=_load)

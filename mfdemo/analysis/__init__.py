@@ -1,1 +1,0 @@
-"""What can be learned from runs: lists, reasons, sweeps and verdicts."""

@@ -1,0 +1,98 @@
+"""The one rule for ids, whether they come from a file, a DataFrame or a call.
+
+An id is text without outer spaces. 196, 196.0 and "196" are one id, and so are both ways to
+write é.
+"""
+
+import unicodedata
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mfdemo.kernels.arrays import Ints
+
+Cells: TypeAlias = pa.ChunkedArray | pa.Array
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, float | np.floating) and float(cell).is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def column_of(cells: pd.Series) -> pa.Array:
+    if cells.dtype in (np.int64, np.float64):
+        return pa.array(cells.to_numpy())  # with no search for NaN, which later steps make anyway
+    if isinstance(cells.dtype, pd.SparseDtype):
+        return column_of(cells.sparse.to_dense())
+    mixed = cells.dtype == object and pd.api.types.infer_dtype(cells) != "string"
+    unknown_to_arrow = cells.dtype.kind == "c" or not getattr(cells.dtype, "isnative", True)
+    if mixed or unknown_to_arrow or isinstance(cells.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        return pa.array([cell_text(cell) for cell in cells], pa.string(), cells.isna().to_numpy())
+    return pa.array(cells, from_pandas=True)
+
+
+def written(cells: Cells) -> Cells:
+    """Cells of any type as text. NaN is a blank."""
+    if not pa.types.is_floating(cells.type):
+        return cells.cast(pa.string())
+    cells = pc.if_else(pc.is_nan(cells), None, cells)
+    whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**63))
+    digits = cells.cast(pa.int64(), safe=False).cast(pa.string())
+    return pc.if_else(whole, digits, cells.cast(pa.string()))
+
+
+def as_ids(cells: Cells) -> Cells:
+    if pa.types.is_nested(cells.type):
+        return pa.array([""] * len(cells))
+    texts = written(cells)
+    if texts.null_count:
+        texts = texts.fill_null("")
+    if pa.types.is_integer(cells.type):
+        return texts
+    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        # Not Arrow's utf8_normalize, which takes é apart before version 26.
+        plain = (unicodedata.normalize("NFC", text) for text in texts.to_pylist())
+        texts = pc.replace_substring(pa.array(plain, pa.string()), "\xa0", " ")
+    return pc.utf8_trim_whitespace(texts)
+
+
+def numbered(cells: Cells) -> tuple[Ints, pa.Array]:
+    """A number for each cell, in order of first appearance, and the distinct cells."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if pa.types.is_signed_integer(cells.type) and len(cells) and not cells.null_count:
+        whole = cells.cast(pa.int64()).to_numpy()
+        if int(whole.max()) - (least := int(whole.min())) <= 4 * len(whole):
+            numbers, distinct = _by_slot(whole - least)
+            return numbers, pa.array(distinct + least)
+    encoded = pc.dictionary_encode(cells, null_encoding="encode")
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    # A copy, since Numba would compile every kernel again for a read-only array.
+    return encoded.indices.to_numpy().copy(), encoded.dictionary
+
+
+def _by_slot(slots: Ints) -> tuple[Ints, Ints]:
+    """Integers that lie close together need no hashing."""
+    firsts = np.full(slots.max() + 1, len(slots), np.int32)
+    np.minimum.at(firsts, slots, np.arange(len(slots), dtype=np.int32))
+    distinct = slots[np.sort(firsts[firsts < len(slots)])]
+    firsts[distinct] = np.arange(len(distinct))
+    return firsts.take(slots), distinct
+
+
+def numbers_of(ids: Any, known: pd.Index) -> Ints:
+    """The position of each id in `known`, or −1."""
+    ids = ids if pd.api.types.is_list_like(ids) else [ids]
+    cells = pd.Series(ids) if hasattr(ids, "dtype") else pd.Series(list(ids), dtype=object)
+    if cells.empty:
+        return np.empty(0, np.int32)
+    codes, distinct = numbered(column_of(cells))
+    found = known.get_indexer(as_ids(distinct).to_pandas())[codes].astype(np.int32)
+    if (lost := found < 0).any():  # a file's "196.0" stays as typed, but pandas reads a number
+        found[lost] = known.get_indexer(cells[lost].astype(str))
+    return found

@@ -1,1 +1,0 @@
-"""The machinery for speed. The solvers can be read without opening this folder."""

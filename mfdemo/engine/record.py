@@ -1,0 +1,63 @@
+"""All that the rest of mfdemo knows about an algorithm."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from mfdemo.engine.model import Factors, Model, start
+from mfdemo.engine.objective import Marker
+from mfdemo.engine.split import Split, Stream
+from mfdemo.kernels.arrays import Floats, Ints
+from mfdemo.kernels.rows import Rows
+
+if TYPE_CHECKING:  # the settings list the algorithms, so these can't import them to run
+    from mfdemo.engine.settings import Settings
+
+Models = Iterator[tuple[float, Model]]  # from iteration 0 on, without end
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way of fitting factors."""
+
+    models: Callable[[Split, Settings], Models]
+    marker: Callable[[Split, Settings], Marker]
+    fold_in: Callable[[Model, Rows, Split, Settings], Model]  # a model of new listeners
+    textbook: Callable[..., Any]
+    # Each play's part of each item's score, and what is left. None if scores have no such parts.
+    explain: Callable[[Model, Rows, int, Ints, Settings], tuple[Floats, Floats]] | None = None
+    settings: tuple[str, ...] = ()  # that belong to the method, whichever algorithm uses it
+    why_no: Mapping[str, str] = field(default_factory=dict)  # a setting → why it has none
+    brief: str = ""  # how it fits, in three words or so
+    step_word: str = "Iteration"
+    divergence: Callable[[Settings], tuple[str, str]] = lambda _: (
+        "the factors grew without limit",
+        "raise λ or lower k",
+    )
+    one_core: bool = False  # it leaves a core free, to mark one model while it makes the next
+    model_bytes: int = 5_000_000  # what one model is charged in the server's cache
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """What a user chooses: a method, and the settings that regularise it."""
+
+    name: str
+    label: str
+    place: int  # among the others on the page
+    about: str
+    method: Callable[[Settings], Method]
+    settings: tuple[str, ...] = ("biases", "lam", "penalty", "lam_v")
+    controls: tuple[str, ...] = ("lam",)  # the sidebar's place for λ holds these
+    lambdas: Callable[[Settings], tuple[float, float]] = lambda s: (
+        s.lam,
+        s.lam if s.per_play or s.lam_v is None else s.lam_v,
+    )
+    with_lambda: Callable[[Settings, float], Settings] = lambda s, lam: s.but(lam=lam, lam_v=None)
+
+
+def first_factors(split: Split, settings: Settings) -> Factors:
+    biased = settings.biases and settings.uses("biases")
+    return start(split.train, settings.k, biased, Stream.START.rng(settings.seed))

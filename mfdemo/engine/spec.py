@@ -1,0 +1,57 @@
+"""What a setting is called and what it may be: enough to check it, and to draw its widget."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Spec:
+    label: str
+    help: str
+    type: type
+    low: float = 0
+    high: float = 0
+    ladder: tuple[float, ...] = ()  # the slider's stops; the page stays between its ends
+    choices: Mapping[str, str] = field(default_factory=dict)  # value → label
+    optional: bool = False
+
+    def check(self, name: str, value: Any) -> Any:
+        """The value in its plain Python type, or a ValueError that says what is allowed."""
+        if value is None and self.optional:
+            return None
+        is_flag = isinstance(value, bool | np.bool_)
+        if self.type is str:
+            valid = isinstance(value, str) and value in self.choices
+            wanted = "one of " + ", ".join(map(repr, self.choices))
+        elif self.type is bool:
+            valid, wanted = is_flag, "True or False"
+        else:
+            kind, noun = (Integral, "whole number") if self.type is int else (Real, "number")
+            valid = isinstance(value, kind) and not is_flag and self.low <= value <= self.high  # type: ignore[operator]
+            wanted = f"a {noun} from {self.low:,.12g} to {self.high:,.12g}"
+        if not valid:
+            raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+        return self.type(value)
+
+
+def setting(
+    default: Any, label: str, help: str, limits: tuple[float, ...] = (), **more: Any
+) -> Any:
+    kind = more.pop("type", type(default))
+    spec = Spec(label, help, kind, *limits, optional=default is None, **more)  # type: ignore[misc, arg-type]
+    return field(default=default, metadata={"spec": spec})
+
+
+def check_fields(settings: Any) -> None:
+    for entry in fields(settings):
+        if (value := getattr(settings, entry.name)) is not entry.default:
+            checked = entry.metadata["spec"].check(entry.name, value)
+            object.__setattr__(settings, entry.name, checked)
+
+
+def specs_of(settings: Any) -> dict[str, Spec]:
+    return {entry.name: entry.metadata["spec"] for entry in fields(settings)}

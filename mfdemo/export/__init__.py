@@ -1,1 +1,0 @@
-"""What a visitor takes away: a report, tables and a snippet."""

@@ -1,0 +1,76 @@
+"""Adding a listener without retraining: solve for their vector while the items stay frozen."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from mfdemo.data.dataset import Data
+from mfdemo.engine.chance import chance_of
+from mfdemo.kernels.rows import Rows
+from mfdemo.recommend.lists import Audience
+from mfdemo.runs import Trained
+
+# How much someone plays or likes an item → a quantile of the training values.
+LEVELS = {
+    "plays": {"a lot": 0.9, "often": 0.6, "a little": 0.2},
+    "ratings": {"a lot": 0.95, "somewhat": 0.5, "not at all": 0.05},
+}
+
+
+def fold_in(run: Trained, picks: Mapping[int, float]) -> Audience:
+    """An audience of one, listener 0, from item numbers and their plays or ratings."""
+    items = np.array(list(picks), np.int32)
+    values = run.data.to_model_scale(np.array(list(picks.values()), float))
+    rows = Rows(np.array([0, len(items)]), items, values)
+    model = run.settings.method.fold_in(run.model, rows, run.split, run.settings)
+    return Audience(run.data, run.split, model, rows, chance_of(run.split).fold_in(rows))
+
+
+def amount_of(level: str, run: Trained) -> float:
+    """What "a lot" means in this data's plays or ratings."""
+    values = run.split.train.values
+    typical = np.quantile(values[:: len(values) // 50_000 + 1], [LEVELS[run.data.kind][level]])
+    return float(run.data.from_model_scale(typical)[0])
+
+
+@dataclass(frozen=True)
+class Match:
+    picks: dict[int, float]
+    unmatched: list[str]  # most played first
+
+
+def match_history(history: Data, data: Data) -> Match:
+    """One person's plays, matched to this data's items by name, whatever the case and accents."""
+    exact = {name: number for number, name in enumerate(data.names.tolist())}
+    loose: dict[str, int] = {}
+    for number in np.argsort(-data.pairs.item_counts, kind="stable").tolist():
+        loose.setdefault(_loosely(data.names[number]), number)
+    picks: dict[int, float] = {}
+    unmatched = []
+    order = np.argsort(-history.values, kind="stable")
+    names = history.names.take(history.pair_items[order]).tolist()
+    for name, plays in zip(names, history.values[order].tolist(), strict=True):
+        found = exact.get(name, loose.get(_loosely(name)))
+        if found is None:
+            unmatched.append(name)
+        else:
+            picks[found] = picks.get(found, 0) + plays
+    if data.kind == "ratings" and picks:
+        # Plays aren't ratings: rank them, and spread them over the upper half of the ratings.
+        ranks = np.argsort(np.argsort(list(picks.values()))) + 1
+        ratings = np.quantile(data.values, 0.5 + 0.5 * ranks / len(ranks))
+        picks = dict(zip(picks, ratings.tolist(), strict=True))
+    return Match(picks, unmatched)
+
+
+# Letters whose accent Unicode does not separate, and marks that keyboards type differently.
+_LOOKALIKES = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "–": "-", "‐": "-"}
+)
+
+
+def _loosely(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold().translate(_LOOKALIKES))
+    return " ".join("".join(c for c in letters if not "\u0300" <= c <= "\u036f").split())

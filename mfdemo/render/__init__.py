@@ -1,0 +1,1 @@
+"""Values → charts, HTML and files. Nothing here knows Streamlit."""

@@ -1,0 +1,110 @@
+"""Choosing a listener, an item or an order, and pinning a run."""
+
+from collections import Counter
+
+import streamlit as st
+
+from mfdemo.data.dataset import Data
+from mfdemo.recommend.lists import ORDERS, Audience, default_order, order_label
+from mfdemo.recommend.taste_map import best_known
+from mfdemo.render.markup import parts
+from mfdemo.runs import Trained
+from mfdemo.ui import actions
+from mfdemo.ui.visit import Visit
+from mfdemo.ui.widgets import bound, choice
+
+MOST_OPTIONS, MOST_PINS = 3000, 8
+
+
+def _listener_labels(data: Data) -> dict[str, str]:
+    ids = data.listeners[:MOST_OPTIONS].tolist()
+    if data.tastes is None:
+        return {
+            f"Listener {name}"
+            if name.isdigit() and f"Listener {name}" not in data.listeners
+            else name: name
+            for name in ids
+        }
+    return {
+        f"{name} · {tastes}": name for name, tastes in zip(ids, data.tastes.tolist(), strict=False)
+    }
+
+
+def listener(visit: Visit) -> None:
+    data = visit.data
+    labels = visit.remember("listeners", data.digest, lambda: _listener_labels(data))
+    options, number = list(labels), visit.listener_number
+    many = len(data.listeners) > MOST_OPTIONS
+    if number >= MOST_OPTIONS:
+        options, number = [str(visit.listener), *options], 0
+
+    def choose(label: str) -> None:
+        name = labels.get(label, label)
+        if name in visit.data.listeners:
+            actions.update(listener=name)
+        else:
+            actions.notify(f"This data has no listener “{name}”.")
+
+    st.selectbox(
+        "Listener",
+        options,
+        label_visibility="collapsed",
+        icon=":material/headphones:",
+        accept_new_options=many,
+        filter_mode="contains",
+        **bound(f"listener_{data.digest[:8]}", options[number], choose, index=number),
+    )
+
+
+def order(visit: Visit) -> None:
+    data, usual = visit.data, default_order(visit.data)
+    labels = {
+        order: order_label(order, data)
+        for order in ("chance" if usual == "chance" else ORDERS[0], ORDERS[1])
+    }
+    labels["predicted"] = "Plain U·Vᵀ"
+
+    def write(order: str) -> None:
+        actions.update(order=None if order == usual else order)
+
+    labels.setdefault(visit.list_order, order_label(visit.list_order, data))
+    choice("Order", labels, visit.list_order, write, f"order_{data.kind}_{usual}", width="stretch")
+
+
+def listener_and_order(visit: Visit, run: Trained) -> None:
+    left, right = st.columns([3, 2])
+    with left:
+        listener(visit)
+    with right:
+        order(visit)
+    st.html(parts.history_line(Audience.of(run), visit.listener_number, 5))
+
+
+def item_labels(visit: Visit) -> dict[str, int]:
+    """A distinct label for each of the best-known items, most popular first."""
+    data = visit.data
+
+    def label_items() -> dict[str, int]:
+        items = best_known(data.pairs.item_counts, MOST_OPTIONS).tolist()
+        names = data.names.take(items).tolist()
+        uses = Counter(names)
+        return {
+            name if uses[name] == 1 else f"{name} ({data.items[item]})": item
+            for name, item in zip(names, items, strict=True)
+        }
+
+    return visit.remember("items", data.digest, label_items)
+
+
+def pin(visit: Visit) -> None:
+    pinned = visit.key in visit.pins
+    st.button(
+        "Unpin" if pinned else "Pin",
+        key="pin",
+        icon=":material/keep:",
+        type="tertiary",
+        width=78,
+        help=f"Keep up to {MOST_PINS} runs, to compare them on the Tune page.",
+        on_click=actions.toggle_pin,
+        disabled=not pinned and len(visit.on_this_data(visit.pins)) >= MOST_PINS,
+    )
