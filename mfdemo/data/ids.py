@@ -5,6 +5,7 @@ write é.
 """
 
 import unicodedata
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,8 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mfdemo.kernels.arrays import Ints
+from mfdemo.kernels.repeats import number_integers
 
 Cells: TypeAlias = pa.ChunkedArray | pa.Array
+
+_MANY = 10_000
+# Up to six digits: Arrow also reads 0xFFFFF, which is as long as its value.
+_LEAST_OF_LENGTH = np.array([0, 0, 10, 100, 1000, 10_000, 100_000])
 
 
 def cell_text(cell: Any) -> str:
@@ -64,11 +70,11 @@ def numbered(cells: Cells) -> tuple[Ints, pa.Array]:
     """A number for each cell, in order of first appearance, and the distinct cells."""
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
-    if pa.types.is_signed_integer(cells.type) and len(cells) and not cells.null_count:
-        whole = cells.cast(pa.int64()).to_numpy()
-        if int(whole.max()) - (least := int(whole.min())) <= 4 * len(whole):
-            numbers, distinct = _by_slot(whole - least)
-            return numbers, pa.array(distinct + least)
+    if cells.type == pa.string() and len(cells) > _MANY and str(cells[0]).isdigit():
+        cells = _as_integers(cells)
+    whole = pa.types.is_signed_integer(cells.type) and len(cells) and not cells.null_count
+    if whole and (found := number_integers(cells.cast(pa.int64()).to_numpy())):
+        return found[0], pa.array(found[1])
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()
@@ -76,13 +82,13 @@ def numbered(cells: Cells) -> tuple[Ints, pa.Array]:
     return encoded.indices.to_numpy().copy(), encoded.dictionary
 
 
-def _by_slot(slots: Ints) -> tuple[Ints, Ints]:
-    """Integers that lie close together need no hashing."""
-    firsts = np.full(slots.max() + 1, len(slots), np.int32)
-    np.minimum.at(firsts, slots, np.arange(len(slots), dtype=np.int32))
-    distinct = slots[np.sort(firsts[firsts < len(slots)])]
-    firsts[distinct] = np.arange(len(distinct))
-    return firsts.take(slots), distinct
+def _as_integers(texts: Cells) -> Cells:
+    """Integers are quicker to number. Texts stay if any would come back different, like 007."""
+    with suppress(pa.ArrowInvalid, IndexError):
+        integers = texts.cast(pa.int64())
+        if (integers.to_numpy() >= _LEAST_OF_LENGTH[pc.binary_length(texts).to_numpy()]).all():
+            return integers
+    return texts
 
 
 def numbers_of(ids: Any, known: pd.Index) -> Ints:

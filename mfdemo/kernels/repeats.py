@@ -1,10 +1,32 @@
-"""Finding and merging the pairs that a table holds more than once."""
+"""What a table holds more than once: the same id, or the same pair."""
 
 import numpy as np
 
 from mfdemo.kernels.arrays import Flags, Floats, Ints
 from mfdemo.kernels.compiling import kernel, span, unsigned
 from mfdemo.kernels.rows import group
+
+
+def number_integers(cells: Ints) -> tuple[Ints, Ints] | None:
+    """A number for each cell, and the distinct cells. None if they lie too far apart."""
+    least, most = int(cells.min()), int(cells.max())
+    if most - least > 4 * len(cells):
+        return None
+    slots, numbers = np.full(most - least + 1, -1, np.int32), np.empty(len(cells), np.int32)
+    distinct = np.empty(min(len(cells), len(slots)), np.int64)
+    return numbers, distinct[: _number_by_slot(cells, least, slots, distinct, numbers)]
+
+
+@kernel
+def _number_by_slot(cells: Ints, least: int, slots: Ints, distinct: Ints, numbers: Ints) -> int:
+    found = 0
+    for row in range(len(cells)):
+        slot = unsigned(cells[row] - least)
+        if slots[slot] < 0:
+            slots[slot], distinct[found] = found, cells[row]
+            found += 1
+        numbers[row] = slots[slot]
+    return found
 
 
 def merge(keys: Ints, partners: Ints, shape: tuple[int, int], values: Floats, add: bool) -> Flags:

@@ -32,6 +32,12 @@ class Rows:
         own = slice(self.starts[row], self.starts[row + 1])
         return self.partners[own], self.values[own]
 
+    def values_less(self, amounts: Floats) -> Floats:
+        """Each value, less its partner's amount."""
+        left = np.empty_like(self.values)
+        _subtract(self.values, amounts, self.partners, left)
+        return left
+
     def positions(self, rows: Ints) -> Ints:
         """The positions that these rows own, one row after another."""
         counts = self.counts[rows]
@@ -78,3 +84,9 @@ def _place(keys: Ints, first: int, last: int, free: Ints, given: Any, placed: An
         free[key] = slot + 1
         for column in range(len(given)):
             placed[column][slot] = given[column][at]
+
+
+@kernel
+def _subtract(values: Floats, amounts: Floats, partners: Ints, left: Floats) -> None:
+    for at in range(len(values)):
+        left[at] = values[at] - amounts[unsigned(partners[at])]

@@ -44,15 +44,18 @@ def dot(U: Floats, u: int, V: Floats, i: int, plan: Plan) -> np.float32:
 
 
 @inlined
-def blend(
-    U: Floats, u: int, keep_u: float, V: Floats, i: int, keep_v: float, pull: np.float32, plan: Plan
-) -> None:
-    """U[u], V[i] = keep_u·U[u] + pull·V[i], keep_v·V[i] + pull·U[u]"""
-    width = _width(U, plan)
+def descend(
+    U: Floats, u: int, lam_u: float, V: Floats, i: int, lam_i: float,
+    eta: np.float32, e: np.float32, plan: Plan,
+) -> None:  # fmt: skip
+    """U[u], V[i] = (1 − η·λ_u)·U[u] + η·e·V[i], (1 − η·λ_i)·V[i] + η·e·U[u]"""
+    width, one, pull = _width(U, plan), spread(np.float32(1)), spread(eta * e)
+    keep_u = multiply_add(spread(-eta), spread(lam_u), one)
+    keep_v = multiply_add(spread(-eta), spread(lam_i), one)
     for j in range(0, width, SINGLE_LANES):
         old_u, old_v = load(U, 0, u * width + j), load(V, 0, i * width + j)
-        store(U, 0, u * width + j, multiply_add(spread(pull), old_v, spread(keep_u) * old_u))
-        store(V, 0, i * width + j, multiply_add(spread(pull), old_u, spread(keep_v) * old_v))
+        store(U, 0, u * width + j, multiply_add(pull, old_v, keep_u * old_u))
+        store(V, 0, i * width + j, multiply_add(pull, old_u, keep_v * old_v))
 
 
 @inlined

@@ -67,4 +67,4 @@ def test_a_missing_integer_id_skips_its_row(column):
     with pytest.warns(UserWarning, match=f"has no {column}"):
         table = mfdemo.load(frame).table
     assert table.to_numpy().tolist() == [["1", "7", 3.0], ["2", "9", 5.0]]
-    assert table["item"].dtype == "str"
+    assert pd.api.types.is_string_dtype(table["item"])

@@ -324,3 +324,10 @@ def test_damaged_files_give_data_or_a_data_error():
                 outcomes.add("asked" if upload.problem else "read")
                 assert upload.problem or np.isfinite(upload.data.values).all()
     assert outcomes == {"refused", "asked", "read"}
+
+
+@pytest.mark.parametrize("odd", ["7", "007", "-0", "+7", "-7", "0x7", "0xFFFFF", "7.0", "1234567"])
+def test_an_id_stays_as_typed_among_many_plain_numbers(load, odd):
+    ids = [*map(str, range(20_000)), odd]
+    data = load({"a.csv": HEADER + "".join(f"{name},x,1\n" for name in ids)})
+    assert data.listeners.tolist() == list(dict.fromkeys(ids))

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -69,10 +70,10 @@ def names_in(grid: Grid, layout: Layout) -> dict[str, str]:
 
 
 def _code_columns(grid: Grid, columns: list[int], start: int) -> dict[int, Coded]:
+    if len(grid) < _WORTH_THREADS:
+        return {column: grid.coded(column, start) for column in columns}
     with ThreadPoolExecutor() as pool:
-        each = pool.map if len(grid) > _WORTH_THREADS else map
-        coded = list(each(lambda column: grid.coded(column, start), columns))
-    return dict(zip(columns, coded, strict=True))
+        return dict(zip(columns, pool.map(grid.coded, columns, repeat(start)), strict=True))
 
 
 def _only_integers(column: pa.Array) -> bool:

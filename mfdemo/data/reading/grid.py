@@ -61,7 +61,9 @@ class Grid:
         if pa.types.is_integer(distinct.type):  # different integers give different texts
             return Coded(codes, labels)
         recodes, merged = numbered(labels)
-        return Coded(codes if len(merged) == len(labels) else recodes.take(codes), merged)
+        if len(merged) == len(labels):
+            return Coded(codes, labels)
+        return Coded(recodes.take(codes), as_ids(merged))
 
 
 def from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:

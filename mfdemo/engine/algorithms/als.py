@@ -50,7 +50,7 @@ def solve_side(rows: Rows, frozen: Side, penalty: Penalty, factors: Factors) -> 
     """`textbook.als` for every row at once, with a bias if the factors have them."""
     targets = rows.values
     if factors.biased:
-        targets = targets - (frozen.biases + np.float32(factors.offset)).take(rows.partners)
+        targets = rows.values_less(frozen.biases + np.float32(factors.offset))
     return Side(*solve_rows(rows, targets, frozen.lanes, factors.k, penalty.rows, penalty.bias))
 
 

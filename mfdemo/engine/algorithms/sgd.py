@@ -4,8 +4,8 @@ Prediction:  r̂_ui = u·v
 Objective:   J = Σ (r_ui − u·v)² + Σ_u λ_u‖u‖² + Σ_i λ_i‖v‖²
 Update:      visit the training pairs in a random order. With e = r_ui − u·v,
 
-                 u ← u + η (e·v − λ·u)  =  (1 − η·λ)·u + η·e·v
-                 v ← v + η (e·u − λ·v)  =  (1 − η·λ)·v + η·e·u
+                 u ← u + η (e·v − λ·u)
+                 v ← v + η (e·u − λ·v)
 
              both from the old values. Listener u is visited n_u times in an epoch, so here
              λ is a visit's share of the penalty, λ_u / n_u. Biases move alike, with 1 for v.
@@ -32,7 +32,7 @@ from mfdemo.kernels.arrays import Floats, Ints, Records
 from mfdemo.kernels.compiling import kernel, span, unsigned
 from mfdemo.kernels.cores import for_each
 from mfdemo.kernels.lanes import in_lanes
-from mfdemo.kernels.vectors import Plan, blend, dot, fetch_ahead, plan_for
+from mfdemo.kernels.vectors import Plan, descend, dot, fetch_ahead, plan_for
 
 if TYPE_CHECKING:
     from mfdemo.engine.settings import Settings
@@ -45,7 +45,6 @@ def visit(
     mean: np.float32 | None, eta: np.float32, plan: Plan, blocks: Blocks,
 ) -> None:  # fmt: skip
     """The update above, for each pair in these blocks. `mean` is None if there are no biases."""
-    one = np.float32(1)
     for block in range(len(blocks)):
         for pair in span(blocks[block, 0], blocks[block, 1]):
             fetch_ahead(U, listeners, V, items, pair, plan)
@@ -57,11 +56,11 @@ def visit(
                 prediction += mean + listener.bias + item.bias
             e = values[pair] - prediction
 
-            # u, v = (1 − η·λ)·u + η·e·v, (1 − η·λ)·v + η·e·u
-            blend(U, u, one - eta * listener.lam, V, i, one - eta * item.lam, eta * e, plan)
+            # u, v = u + η(e·v − λ·u), v + η(e·u − λ·v)
+            descend(U, u, listener.lam, V, i, item.lam, eta, e, plan)
             if mean is not None:
-                listener.bias = (one - eta * listener.bias_lam) * listener.bias + eta * e
-                item.bias = (one - eta * item.bias_lam) * item.bias + eta * e
+                listener.bias += eta * (e - listener.bias_lam * listener.bias)
+                item.bias += eta * (e - item.bias_lam * item.bias)
 
 
 def epochs(split: Split, settings: Settings) -> Models:
