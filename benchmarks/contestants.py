@@ -8,6 +8,7 @@ import json
 import sys
 from collections import defaultdict
 from functools import cache
+from itertools import islice
 from time import perf_counter
 
 import numpy as np
@@ -174,18 +175,22 @@ def sweep(library, path, lams, threads, **arguments):
     return {"seconds": perf_counter() - start}
 
 
-def chance(library, path, k, iterations, threads, cg=None, seed=0):
-    """Implicit ALS from arrays of numbered pairs. The factors are saved for scoring."""
+def implicit_als(library, path, k, iterations, threads, cg=None, seed=0):
+    """Implicit ALS from arrays of numbered pairs, unscored. The factors are saved for scoring."""
     u, i, ratings = (column.to_numpy() for _, column in frames(path)[0].items())
     u, i, ratings = u.astype(np.int32), i.astype(np.int32), ratings.astype(np.float32)
     shape, ratings = (int(u.max()) + 1, int(i.max()) + 1), ratings - min(ratings.min(), 0)
     start = perf_counter()
     if library == "mfdemo":
-        from mfdemo.engine import chance
+        from mfdemo.engine.algorithms import implicit
         from mfdemo.engine.pairs import Pairs
+        from mfdemo.engine.settings import defaults_for
+        from mfdemo.engine.split import split
 
-        ours = chance.fit(Pairs(u, i, ratings, shape), np.random.default_rng(seed), iterations, k)
-        X, Y = ours.X, ours.Y
+        settings = defaults_for("implicit").but(k=k, seed=seed, holdout=0, test=0)
+        models = implicit.sweeps(split(Pairs(u, i, ratings, shape), settings.split), settings)
+        ours = next(islice(models, iterations, None))[1].factors
+        X, Y = ours.U, ours.V
     else:
         from implicit.cpu.als import AlternatingLeastSquares
         from scipy.sparse import csr_matrix

@@ -19,7 +19,6 @@ from benchmarks import inputs
 from mfdemo.engine.model import Factors, Model, Side
 from mfdemo.engine.split import Part, random_order
 from mfdemo.recommend.lists import Audience
-from mfdemo.recommend.quality import list_quality
 
 INPUTS = {
     "lastfm": inputs.lastfm,
@@ -219,27 +218,28 @@ class Race:
         for theirs in found.values():
             self.to_equal_error("To accuracy", ours, theirs, "fit", measure)
 
-    def chance(self):
+    def implicit(self):
         def measure(entry, iterations):
             # NDCG moves by about 1% with the random start, so average over three.
             return np.mean([once(entry, iterations, seed) for seed in range(3)], axis=0)
 
         def once(entry, iterations, seed):
-            seconds = entry.ask("chance", iterations=iterations, seed=seed, **self.common)[
+            seconds = entry.ask("implicit_als", iterations=iterations, seed=seed, **self.common)[
                 "seconds"
             ]
             with np.load(f"{self.common['path']}.factors.npz") as saved:
                 factors = Factors(Side.of(saved["X"]), Side.of(saved["Y"]), saved["X"].shape[1])
-            audience = Audience.of(self.run, Model.of(factors))
-            return -list_quality(audience, ["predicted"], most=3000)["predicted"].ndcg, seconds
+            return -Audience.examined(self.run, Model.of(factors)).quality(most=3000).ndcg, seconds
 
-        ours = self.climb(self.best_threads(Entry("mfdemo"), "chance"), measure)
-        peers = [self.best_threads(Entry("implicit", {"cg": cg}), "chance") for cg in (True, False)]
+        ours = self.climb(self.best_threads(Entry("mfdemo"), "implicit_als"), measure)
+        peers = [
+            self.best_threads(Entry("implicit", {"cg": cg}), "implicit_als") for cg in (True, False)
+        ]
         self.to_equal_error(
-            "Chance to NDCG",
+            "Implicit to NDCG",
             ours,
             [f for peer in peers for f in self.climb(peer, measure)],
-            "chance",
+            "implicit_als",
             measure,
         )
 
@@ -288,7 +288,8 @@ def main():
             np.savez(path, **arrays)
             for k in FLAGS.k:
                 race = Race(name, run, path, k)
-                race.iterations()
+                if FLAGS.also != ["implicit"]:
+                    race.iterations()
                 for part in FLAGS.also:
                     getattr(race, part)()
 
@@ -298,7 +299,7 @@ if __name__ == "__main__":
     parser.add_argument("--peers", required=True, help="the Python that has the peers")
     parser.add_argument("--inputs", nargs="+", default=list(INPUTS), choices=INPUTS)
     parser.add_argument("--k", nargs="+", type=int, default=[16, 20, 64])
-    parts = ["accuracy", "chance", "sweeps"]
+    parts = ["accuracy", "implicit", "sweeps"]
     parser.add_argument("--also", nargs="*", default=parts, choices=parts)
     FLAGS = parser.parse_args()
     main()

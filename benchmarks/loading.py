@@ -14,8 +14,7 @@ import pandas as pd
 import mfdemo
 from benchmarks import inputs
 from mfdemo.recommend import newcomer
-from mfdemo.recommend.lists import Audience
-from mfdemo.recommend.quality import list_quality
+from mfdemo.recommend.quality import of_every_order
 from mfdemo.recommend.reasons import reasons
 
 MEMORY_CAP = 1_500_000_000
@@ -79,9 +78,9 @@ def scoring():
 
         def add_a_listener(run=run):
             you = newcomer.fold_in(run, {3: 500, 40: 90, 77: 2000})
-            reasons(you, run.settings, 0, you.top(0, "expected").items, "expected")
+            reasons(you, 0, you.top(0))
 
-        everyone = median(timed(lambda run=run: list_quality(Audience.of(run))) for _ in range(7))
+        everyone = median(timed(lambda run=run: of_every_order(run)) for _ in range(7))
         one = median(timed(add_a_listener) for _ in range(21))
         print(
             f"Last.fm 2K, {algorithm}: all listeners, four orders {1e3 * everyone:.0f} ms; "

@@ -8,10 +8,10 @@ import pandas as pd
 
 from mfdemo.data.dataset import Data
 from mfdemo.engine import training
+from mfdemo.engine.metrics import Metric
 from mfdemo.engine.model import Model
-from mfdemo.engine.objective import rmse
 from mfdemo.engine.settings import Settings
-from mfdemo.engine.split import Split
+from mfdemo.engine.split import Part, Split
 from mfdemo.engine.training import Diverged, Measures, Step
 
 
@@ -35,13 +35,17 @@ class Trained:
 
     @property
     def history(self) -> pd.DataFrame:
-        columns = ("iteration", "train_rmse", "holdout_rmse", "objective")
-        return pd.DataFrame({name: [getattr(s, name) for s in self.curve] for name in columns})
+        metric = self.metric.name
+        rows = [(step.iteration, step.train, step.holdout, step.objective) for step in self.curve]
+        columns = ["iteration", f"train_{metric}", f"holdout_{metric}", "objective"]
+        return pd.DataFrame(rows, columns=columns)
 
-    def test_rmse(self) -> float:
-        """The score on the sealed test pairs. Look once, after all tuning is done."""
-        test = self.split.test
-        return rmse(test.values, self.model.predict(test.listeners, test.items))
+    @property
+    def metric(self) -> Metric:
+        return self.settings.method.metric
+
+    def on_test(self, metric: Metric) -> float:
+        return metric.of_model(self.model, self.split, Part.TEST)
 
 
 def train_stepwise(

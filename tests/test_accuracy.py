@@ -7,7 +7,7 @@ import mfdemo
 from mfdemo.engine.model import Factors, Model, Side
 from mfdemo.lessons import diagnostics
 from mfdemo.recommend.lists import Audience
-from mfdemo.recommend.quality import list_quality
+from tests import ease
 
 
 def five_folds(data, **settings):
@@ -29,8 +29,8 @@ def test_the_reference_data_is_read_whole(reference, lastfm, movielens):
 def test_als_and_its_lists_on_lastfm(lastfm, seed):
     run = mfdemo.train(lastfm, k=16, lam=0.15, test=0, seed=seed)
     assert run.step.holdout_rmse <= 0.89
-    quality = list_quality(Audience.of(run))
-    assert quality["expected"].ndcg >= 2.5 * quality["popular"].ndcg
+    audience = Audience.of(run)
+    assert audience.quality("expected").ndcg >= 2.5 * audience.quality("popular").ndcg
 
 
 def test_sgd_and_als_on_movielens(movielens):
@@ -50,7 +50,7 @@ def test_bayesian_pmf_on_movielens(movielens):
 @pytest.mark.parametrize("seed", range(3))
 def test_bayesian_pmf_on_lastfm(lastfm, seed):
     run = mfdemo.train(lastfm, "bpmf", iterations=200, test=0, seed=seed)
-    assert run.step.holdout_rmse < run.split.baseline_errors[1]
+    assert run.step.holdout_rmse < run.split.baselines.errors(run.split.holdout)[1]
     assert 0.87 <= diagnostics.calibration(run.model, run.split.holdout)[0.9] <= 0.93
 
 
@@ -65,7 +65,7 @@ def test_tuned_pmf_on_the_laboratory_default(lab):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_the_chance_model_ranks_as_well_as_the_implicit_library(lastfm):
+def test_implicit_als_ranks_as_well_as_the_implicit_library(lastfm):
     implicit = pytest.importorskip("implicit")
     from scipy.sparse import csr_matrix
 
@@ -79,6 +79,15 @@ def test_the_chance_model_ranks_as_well_as_the_implicit_library(lastfm):
         show_progress=False,
     )
     model = Model.of(Factors(Side.of(peer.user_factors), Side.of(peer.item_factors), 32))
-    theirs = list_quality(Audience.of(run, model), ["predicted"])["predicted"].ndcg
+    theirs = Audience.examined(run, model).quality().ndcg
     assert theirs > 0.26
-    assert list_quality(Audience.of(run), ["chance"])["chance"].ndcg >= 0.97 * theirs
+    assert mfdemo.train(lastfm, "implicit", k=32, test=0).step.holdout_ndcg >= 0.97 * theirs
+
+
+@pytest.mark.parametrize("source", ["lastfm", "movielens", "lastfm as ones"])
+def test_tuned_implicit_als_ranks_as_well_as_tuned_ease_on_the_sealed_pairs(request, source):
+    data = request.getfixturevalue(source.split()[0])
+    if source.endswith("ones"):
+        data = mfdemo.load(data.table[["listener", "item"]])
+    run = mfdemo.tune(data, "implicit")
+    assert run.test_ndcg() >= ease.sealed_ndcg(run.split)

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import mfdemo
-from mfdemo.lessons.verdict import verdict
 from tests.samples import from_rows
 
 
@@ -69,9 +68,10 @@ def test_short_and_empty_lists():
     assert "played every item" in run.recommend("all").attrs["reason"]
 
 
-def test_the_default_order_is_chance_times_predicted_plays(small):
+def test_the_default_order_is_the_models_own_and_expected_adds_a_second_model(small):
     run, listener = mfdemo.train(small), small.listeners[0]
-    top = run.recommend(listener)
+    assert run.recommend(listener).equals(run.recommend(listener, order="predicted"))
+    top = run.recommend(listener, order="expected")
     chance = run.recommend(listener, 10**4, order="chance").set_index("item")["score"]
     plays = np.expm1(run.predict(listener, top["item"]))
     np.testing.assert_allclose(top["score"], chance[top["item"]] * plays, rtol=1e-4)
@@ -80,11 +80,17 @@ def test_the_default_order_is_chance_times_predicted_plays(small):
     np.testing.assert_allclose(plain["score"], run.predict(listener, plain["item"]), rtol=1e-5)
 
 
-def test_when_every_value_is_one_the_order_is_chance_and_the_verdict_says_why(small):
+def test_when_every_value_is_one_the_verdict_says_why(small):
     run = mfdemo.train(mfdemo.load(small.table[["listener", "item"]]))
-    listener = small.listeners[0]
-    assert run.recommend(listener).equals(run.recommend(listener, order="chance"))
-    assert "RMSE means little" in str(verdict(run))
+    assert "every value is the same" in str(run.verdict)
+
+
+def test_lambda_means_the_same_to_train_and_to_sweep_under_pmf(small):
+    run = mfdemo.train(small, "pmf", lam=100)
+    assert run.settings.lambdas == pytest.approx((100, 100))
+    assert mfdemo.sweep(small, "lam", [100], algorithm="pmf").iloc[0, 2] == run.step.holdout_rmse
+    with pytest.raises(ValueError, match="lam sets sigma_u"):
+        mfdemo.train(small, "pmf", lam=100, sigma_u=1)
 
 
 def test_a_sweep_is_train_in_a_loop(small):
@@ -111,7 +117,7 @@ def test_a_sweep_survives_divergence_and_refuses_settings_with_no_effect(small):
         mfdemo.sweep(small, "lam", [0.1], algorithm="bpmf")
 
 
-@pytest.mark.parametrize("ids", [[196, 242, 7], [10**15, 10**15 + 1, 3], [0.5, 196.0, 2.0]])
+@pytest.mark.parametrize("ids", [[196, 242, 7], [10**15, 10**15 + 1, 3], [0.5, 196.0, 1e-5]])
 @pytest.mark.parametrize("dtype", [None, float, object])
 def test_an_id_is_found_however_it_is_typed(ids, dtype):
     rows = [(u, i, 1.5 + n) for n, (u, i) in enumerate(product(ids, ids))]

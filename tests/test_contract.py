@@ -12,17 +12,17 @@ import pytest
 
 import mfdemo
 from mfdemo.engine.algorithms import ALGORITHMS
-from mfdemo.engine.settings import DEFAULTS, SPECS
+from mfdemo.engine.settings import DEFAULTS, SPECS, defaults_for
 from mfdemo.engine.split import Part
 from mfdemo.kernels import cores
-from mfdemo.lessons.verdict import verdict
 from mfdemo.paths import ROOT
 from mfdemo.recommend import newcomer
-from mfdemo.recommend.lists import Audience
-from mfdemo.recommend.quality import top_lists
+from mfdemo.recommend.lists import Audience, orders_for
 from mfdemo.recommend.reasons import reasons
 from mfdemo.render.report import report
 from mfdemo.render.snippet import snippet
+from mfdemo.render.tables import all_lists
+from mfdemo.runs import train_to_end
 from mfdemo.ui import link
 from tests.samples import from_rows
 
@@ -32,10 +32,11 @@ each_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
 @each_algorithm
 def test_the_history_has_a_row_per_iteration_and_steps_agree(small, algorithm):
     history = mfdemo.train(small, algorithm, iterations=6).history
-    assert list(history) == ["iteration", "train_rmse", "holdout_rmse", "objective"]
+    metric = defaults_for(algorithm).method.metric.name
+    assert list(history) == ["iteration", f"train_{metric}", f"holdout_{metric}", "objective"]
     assert history["iteration"].tolist() == list(range(7))
     steps = list(mfdemo.steps(small, algorithm, iterations=6))
-    assert [step.holdout_rmse for step in steps] == history["holdout_rmse"].tolist()
+    assert [getattr(step, f"holdout_{metric}") for step in steps] == history.iloc[:, 2].tolist()
     with pytest.raises(ValueError, match="read-only"):
         steps[2].model.factors.U[0, 0] = 1
 
@@ -43,7 +44,12 @@ def test_the_history_has_a_row_per_iteration_and_steps_agree(small, algorithm):
 @each_algorithm
 def test_it_learns_and_predict_gives_the_charted_error(bundled, algorithm):
     run = mfdemo.train(bundled, algorithm, iterations=30)
-    assert run.step.holdout_rmse < 0.85 * run.split.baseline_errors[1]
+    assert run.metric.worse_by(run.step.holdout, run.metric.best_baseline(run.split)[1]) < -0.15
+    assert run.metric.of_model(run.model, run.split, Part.HOLDOUT) == pytest.approx(
+        run.step.holdout, rel=1e-5
+    )
+    if not run.settings.method.predicts_amounts:
+        return
     for part, error in ((Part.HOLDOUT, run.step.holdout_rmse), (Part.TEST, run.test_rmse())):
         held = bundled.table[run.split.parts == part]
         misses = run.predict(held["listener"], held["item"]) - np.log1p(held["value"])
@@ -57,13 +63,9 @@ def test_the_result_is_the_same_on_any_number_of_threads(algorithm, monkeypatch)
         monkeypatch.setattr(cores, "THREADS", threads)
         data = mfdemo.load()
         run = mfdemo.train(data, algorithm, k=60, iterations=2)
-        lists = top_lists(Audience.of(run), np.arange(2000, dtype=np.int32), ["expected"])
+        lists = all_lists(run, "predicted")
         results.append(
-            (
-                run.history.to_numpy().tobytes(),
-                run.model.factors.U.tobytes(),
-                lists["expected"].tobytes(),
-            )
+            (run.history.to_numpy().tobytes(), run.model.factors.U.tobytes(), lists.to_csv())
         )
     assert results[0] == results[1] == results[2]
 
@@ -73,17 +75,18 @@ def test_hidden_values_change_nothing_that_is_fitted(small, algorithm):
     run = mfdemo.train(small, algorithm, iterations=4)
     changed = replace(small, values=np.where(run.split.parts == Part.TRAIN, small.values, 99_999))
     other = mfdemo.train(changed, algorithm, iterations=4)
-    assert other.step.holdout_rmse != run.step.holdout_rmse
+    assert other.split.holdout.mean != run.split.holdout.mean
     assert np.array_equal(other.model.factors.U, run.model.factors.U)
     assert np.array_equal(other.model.factors.V, run.model.factors.V)
     assert np.array_equal(other.split.baselines.item_biases, run.split.baselines.item_biases)
-    for order in ("expected", "popular"):
+    for order in ("predicted", "chance", "popular"):
         assert other.recommend(small.listeners[0], order=order).equals(
             run.recommend(small.listeners[0], order=order)
         )
 
 
 CHANGES = {
+    "alpha": 4,
     "k": 3, "lam": 0.5, "eta": 0.01, "iterations": 41, "biases": True, "penalty": "per_vector",
     "lam_v": 9.0, "solver": "sgd", "sigma_u": 1.0, "sigma_v": 1.0, "sigma_r": 0.2, "patience": 1,
     "half_sweeps": True, "train_share": 0.5, "holdout": 0.3, "test": 0.2, "seed": 1, "fold": 2,
@@ -95,11 +98,11 @@ CHANGES = {
 )
 def test_a_setting_changes_the_result_exactly_when_it_is_in_use(small, base):
     assert CHANGES.keys() == SPECS.keys() - {"algorithm"}
-    base = {"iterations": 40, "lam": 0.01, "sigma_r": 0.1, **base}
-    history = mfdemo.train(small, **base).history
+    base = DEFAULTS.but(**{"iterations": 40, "lam": 0.01, "sigma_r": 0.1, **base})
+    history = train_to_end(small, base).history
     for name, value in CHANGES.items():
-        changed = not mfdemo.train(small, **{**base, name: value}).history.equals(history)
-        assert changed == (DEFAULTS.but(**base).uses(name) and base.get(name) != value), name
+        changed = not train_to_end(small, base.but(**{name: value})).history.equals(history)
+        assert changed == (base.uses(name) and base[name] != value), name
 
 
 @each_algorithm
@@ -114,13 +117,18 @@ def test_extreme_settings_stay_finite(algorithm, lam, biases):
 
 
 @each_algorithm
-def test_lists_leave_out_training_plays(small, algorithm):
-    run = mfdemo.train(small, algorithm, iterations=3)
-    trained = small.table[run.split.parts == Part.TRAIN]
+def test_a_list_holds_nothing_known_and_an_exam_adds_only_the_holdout(small, algorithm):
+    run = mfdemo.train(small, algorithm, iterations=3, train_share=0.5)
     for listener in small.listeners[:5]:
-        everything = run.recommend(listener, n=10**6)
-        heard = set(trained["item"][trained["listener"] == listener])
-        assert set(everything["item"]) == set(small.items) - heard
+        everything, theirs = run.recommend(listener, n=10**6), small.table["listener"] == listener
+        assert set(everything["item"]) == set(small.items) - set(small.table["item"][theirs])
+        exam = run.recommend(listener, n=10**6, held_out=True)
+        held = set(small.table["item"][theirs & (run.split.parts == Part.HOLDOUT)])
+        assert set(exam["item"]) == set(everything["item"]) | held
+        assert set(exam["item"][exam["held_out"]]) == held
+        np.testing.assert_allclose(
+            everything["score"], run.predict(listener, everything["item"]), atol=1e-4
+        )
         assert everything["score"].is_monotonic_decreasing
         assert list(everything)[:3] == ["item", "name", "score"]
         assert run.recommend(listener).equals(everything.head(10))
@@ -128,54 +136,50 @@ def test_lists_leave_out_training_plays(small, algorithm):
 
 @each_algorithm
 def test_early_stopping_returns_the_best_model(small, algorithm):
-    run = mfdemo.train(small, algorithm, lam=0.005, sigma_r=0.1, iterations=300, patience=3)
-    errors = run.history["holdout_rmse"]
-    assert len(errors) - 1 == errors.idxmin() + 3
-    holdout = run.split.holdout
-    misses = run.model.predict(holdout.listeners, holdout.items) - holdout.values
-    assert np.sqrt((misses**2).mean()) == pytest.approx(errors.min(), rel=1e-5)
+    run = mfdemo.train(small, algorithm, lam=0.005, iterations=300, patience=3)
+    losses = run.metric.sign * run.history.iloc[:, 2]
+    assert len(losses) - 1 == losses.idxmin() + 3
+    again = run.metric.of_model(run.model, run.split, Part.HOLDOUT)
+    assert run.metric.sign * again == pytest.approx(losses.min(), rel=1e-5)
 
 
 @each_algorithm
 def test_nothing_needs_to_be_held_out(small, algorithm):
     run = mfdemo.train(small, algorithm, iterations=2, holdout=0, test=0)
     assert len(run.split.train) == len(small)
-    assert run.history["holdout_rmse"].isna().all()
-    assert run.step.iteration == 2 and verdict(run).kind == "unknown"
+    assert run.history.iloc[:, 2].isna().all()
+    assert run.step.iteration == 2 and run.verdict.kind == "unknown"
 
 
 @each_algorithm
 def test_sweeps_reasons_links_and_reports_work(bundled, algorithm, capsys):
     run = mfdemo.train(bundled, algorithm, k=6, iterations=5)
     swept = mfdemo.sweep(bundled, "k", [2, 6], algorithm=algorithm, iterations=5)
-    assert swept["holdout_rmse"][1] == run.step.holdout_rmse
+    assert swept.iloc[1, 2] == run.step.holdout
 
-    for audience in (Audience.of(run), newcomer.fold_in(run, {0: 50, 1: 200})):
-        for order in ("expected", "predicted"):
+    for order in set(orders_for(run.settings)) - {"popular"}:
+        for audience in (Audience.of(run), newcomer.fold_in(run, {0: 50, 1: 200}, order)):
             top = audience.top(0, order)
-            why = reasons(audience, run.settings, 0, top.items, order)
-            exact = order == "expected" or run.settings.method.explain is not None
-            assert why.explains == (order if exact else "chance")
-            np.testing.assert_allclose(
-                why.base + why.parts.sum(axis=1), top.scores if exact else top.chances, rtol=1e-4
-            )
+            why = reasons(audience, 0, top)
+            assert why.parts.shape == (10, len(why.played)) and np.abs(why.parts).sum() > 0
+            np.testing.assert_allclose(why.rest + why.parts.sum(axis=1), top.scores, rtol=1e-4)
 
     assert link.read(link.write(link.Link(run.settings)))[0].settings == run.settings
-    code, namespace = snippet(run, "data = mfdemo.load()", 0, "expected"), {}
+    code, namespace = snippet(run, "data = mfdemo.load()", 0, "predicted"), {}
     exec(code, namespace)
     assert namespace["run"].history.equals(run.history)
     assert run.recommend(bundled.listeners[0])["name"][0] in capsys.readouterr().out
-    assert verdict(run).headline in report(run, 0, "expected", code)
+    assert run.verdict.headline in report(run, 0, "predicted", code)
 
 
 @each_algorithm
 def test_a_run_pickles_whole_and_carries_no_caches(small, algorithm):
     run, listener = mfdemo.train(small, algorithm, iterations=3), small.listeners[0]
     size = len(pickle.dumps(run))
-    expected = run.recommend(listener, order="expected")
+    expected = run.recommend(listener, order="chance")
     assert len(pickle.dumps(run)) == size
     copy = pickle.loads(pickle.dumps(run))
-    assert copy.recommend(listener, order="expected").equals(expected)
+    assert copy.recommend(listener, order="chance").equals(expected)
     assert copy.history.equals(run.history) and not copy.model.factors.U.flags.writeable
     assert mfdemo.train(copy.data, algorithm, iterations=3).history.equals(run.history)
 

@@ -1,11 +1,12 @@
 """The claims of docs/lesson.md. The browser tests check its "The page says" column."""
 
 import mfdemo
+from mfdemo.engine.metrics import RMSE
 from mfdemo.engine.settings import SPECS
 from mfdemo.lessons import sweeps
 from mfdemo.lessons.contrast import contrast
+from mfdemo.lessons.trials import finished
 from mfdemo.recommend.lists import Audience
-from mfdemo.recommend.quality import list_quality
 from mfdemo.runs import train_to_end
 from tests.lesson import says, settings_of
 
@@ -20,23 +21,24 @@ def test_the_ten_minutes(bundled):
         train_to_end(bundled, settings_of(title))
         for title in ("A good model", "No penalty", "Stop early", "Too much penalty")
     )
-    assert says(f"below an error of {bundled.about.noise_floor}")
+    assert says(f"holdout error below {bundled.about.noise_floor}")
     assert says(f"falls to {good.step.holdout_rmse:.2f}")
     holdout = free.history["holdout_rmse"]
     assert says(f"dips to {holdout.min():.2f} and climbs to {holdout.iloc[-1]:.2f}")
-    assert free.step.train_rmse < bundled.about.noise_floor
     assert good.step.holdout_rmse < early.step.holdout_rmse == holdout.min()
-    assert strict.split.baseline_errors[0] < strict.step.train_rmse < strict.step.holdout_rmse
+    assert (
+        strict.split.baselines.errors(strict.split.holdout)[0]
+        < strict.step.train_rmse
+        < strict.step.holdout_rmse
+    )
     assert strict.step.holdout_rmse < 1.02 * strict.step.train_rmse
     assert curve(bundled, "lam", settings_of("The λ curve"))["train_rmse"].idxmin() <= 0.005
-    over, tuned, _ = (
-        list_quality(c.audience)[c.order].hit_rate for c in contrast(good, "expected")
-    )
+    tuned, over, _ = (column.quality.hit_rate for column in finished(contrast(good)))
     assert says(f"{over:.0%} get a hit from the overfitted model and {tuned:.0%} from"), (
         over,
         tuned,
     )
-    assert says(f"Reveal it: {good.test_rmse():.2f}"), good.test_rmse()
+    assert says(f"Reveal it: {good.on_test(RMSE):.2f}"), good.on_test(RMSE)
 
 
 def test_the_exercises(bundled, lab):
@@ -63,6 +65,7 @@ def test_the_exercises(bundled, lab):
 def test_the_exercise_on_real_plays(lastfm):
     errors = curve(lastfm, "lam", settings_of("A good model"))["holdout_rmse"]
     run = mfdemo.train(lastfm, lam=errors.idxmin())
-    assert errors.min() > run.split.baseline_errors[1]
-    quality = list_quality(Audience.of(run))
-    assert quality["expected"].ndcg > 2 * quality["popular"].ndcg
+    assert errors.min() > run.split.baselines.errors(run.split.holdout)[1]
+    audience = Audience.of(run)
+    assert audience.quality().ndcg < audience.quality("popular").ndcg
+    assert mfdemo.train(lastfm, "implicit").step.holdout > 2 * audience.quality("popular").ndcg

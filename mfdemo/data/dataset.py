@@ -38,6 +38,7 @@ class Words(NamedTuple):
     item: str
     value: str
     verb: str
+    liked: str  # what makes a hit
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,8 @@ class Data:
     @property
     def words(self) -> Words:
         if self.kind == "plays":
-            return Words(self.about.item_word, "plays", "played")
-        return Words(self.about.item_word, "rating", "rated")
+            return Words(self.about.item_word, "plays", "played", "played")
+        return Words(self.about.item_word, "rating", "rated", "liked")
 
     @property
     def table(self) -> pd.DataFrame:
@@ -99,14 +100,19 @@ class Data:
 
     @property
     @remembered
+    def scale(self) -> tuple[float, float]:
+        return float(self.values.min()), float(self.values.max())
+
+    @property
     def all_equal(self) -> bool:
-        return bool(self.values.min() == self.values.max())
+        return self.scale[0] == self.scale[1]
 
     @property
     @remembered
     def pairs(self) -> Pairs:
         shape = len(self.listeners), len(self.items)
-        return Pairs(self.pair_listeners, self.pair_items, self.to_model_scale(self.values), shape)
+        values = self.to_model_scale(self.values)
+        return Pairs(self.pair_listeners, self.pair_items, values, shape, self.kind == "ratings")
 
     @property
     @remembered
@@ -133,6 +139,11 @@ class Data:
     def from_model_scale(self, predictions: Floats) -> Floats:
         """Plays or ratings again. The cap keeps a wildly overfitted prediction finite."""
         return np.expm1(predictions.clip(0, 60)) if self.kind == "plays" else predictions
+
+    def as_shown(self, predictions: Floats) -> Floats:
+        """Plays, or ratings that stay on their scale."""
+        amounts = self.from_model_scale(predictions).astype(float)
+        return amounts if self.kind == "plays" else amounts.clip(*self.scale)
 
     def listener_number(self, listener: Any) -> int:
         number = int(numbers_of([listener], self.listeners)[0])

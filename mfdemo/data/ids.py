@@ -30,6 +30,8 @@ def cell_text(cell: Any) -> str:
 
 
 def column_of(cells: pd.Series) -> pa.Array:
+    if cells.dtype == object:
+        cells = cells.infer_objects()  # so that a list is read as its column was
     if cells.dtype in (np.int64, np.float64):
         return pa.array(cells.to_numpy())  # with no search for NaN, which later steps make anyway
     if isinstance(cells.dtype, pd.SparseDtype):
@@ -94,6 +96,7 @@ def _as_integers(texts: Cells) -> Cells:
 def numbers_of(ids: Any, known: pd.Index) -> Ints:
     """The position of each id in `known`, or −1."""
     ids = ids if pd.api.types.is_list_like(ids) else [ids]
+    ids = ids.ravel() if isinstance(ids, np.ndarray) else ids
     cells = pd.Series(ids) if hasattr(ids, "dtype") else pd.Series(list(ids), dtype=object)
     if cells.empty:
         return np.empty(0, np.int32)

@@ -22,7 +22,7 @@ class Laboratory:
     noise: float = setting(
         0.1,
         "Noise",
-        "The standard deviation added to each cell. No model can get below it.",
+        "The standard deviation added to each cell. On the holdout, even the truth has this error.",
         (0, 1),
         ladder=(0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0),
     )

@@ -8,7 +8,7 @@ from mfdemo.engine.objective import ITEM_BIAS_PENALTY, LISTENER_BIAS_PENALTY, rm
 from mfdemo.engine.pairs import Pairs
 from mfdemo.kernels.arrays import Floats, Ints
 
-_SWEEPS = 8
+SWEEPS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ def fit(train: Pairs) -> Baselines:
     listeners, items = train.listeners.astype(np.intp), train.items.astype(np.intp)
     centred = train.values.astype(np.float64) - train.mean
     item_biases = np.zeros(train.shape[1])
-    for _ in range(_SWEEPS):
+    for _ in range(SWEEPS):
         left = np.bincount(listeners, centred - item_biases[items], train.shape[0])
         listener_biases = left / (train.listener_counts + LISTENER_BIAS_PENALTY)
         left = np.bincount(items, centred - listener_biases[listeners], train.shape[1])

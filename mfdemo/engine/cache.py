@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 Owner = TypeVar("Owner")
@@ -19,3 +19,9 @@ def remembered(work: Callable[[Owner], Result]) -> Callable[[Owner], Result]:
         return results.setdefault(owner, work(owner)) if found is None else found
 
     return recall
+
+
+@remembered
+def notebook(owner: object) -> dict[Any, Any]:
+    """For results that depend on more than their owner. The same rule holds for what it keeps."""
+    return {}

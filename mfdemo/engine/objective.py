@@ -63,6 +63,12 @@ def typical_lambdas(settings: Settings, train: Pairs) -> tuple[float, float]:
     return float(listeners.rows.mean()), float(items.rows.mean())
 
 
+def usual_lambda(train: Pairs, settings: Settings) -> float:
+    """A λ that is seldom far from the best. It has the units of the values."""
+    pairs_in_a_row = len(train) / (train.shape[0] * train.shape[1]) ** 0.5
+    return 0.1 * train.spread * (1 if settings.per_play else pairs_in_a_row)
+
+
 def _penalty(lam: float, bias: float, settings: Settings, counts: Ints) -> Penalty:
     rows = float(lam) * counts if settings.per_play else np.full(len(counts), float(lam))
     return Penalty(rows, bias if settings.biases else 0.0)

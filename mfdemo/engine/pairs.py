@@ -1,6 +1,6 @@
 """The observed cells of the listener × item table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ class Pairs:
     items: Ints
     values: Floats
     shape: tuple[int, int]
+    rated: bool = False  # a low rating is no hit, where any play is one
 
     def __len__(self) -> int:
         return len(self.values)
@@ -26,12 +27,33 @@ class Pairs:
         if which.dtype == bool and which.all():
             return self
         at = np.flatnonzero(which) if which.dtype == bool else which
-        return Pairs(self.listeners.take(at), self.items.take(at), self.values.take(at), self.shape)
+        return replace(
+            self,
+            listeners=self.listeners.take(at),
+            items=self.items.take(at),
+            values=self.values.take(at),
+        )
 
     @property
     @remembered
     def mean(self) -> float:
         return float(self.values.mean(dtype=np.float64))
+
+    @property
+    @remembered
+    def spread(self) -> float:
+        """The values' standard deviation, which gives λ and the priors their units."""
+        return float(self.values.std()) or 1e-3
+
+    @property
+    @remembered
+    def lowest(self) -> float:
+        return float(self.values.min())
+
+    @property
+    def least_liked(self) -> float:
+        """Any play shows a liking. A rating does if it is at least average."""
+        return self.mean if self.rated else -np.inf
 
     @property
     @remembered

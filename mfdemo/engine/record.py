@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from mfdemo.engine.metrics import RMSE, Metric
 from mfdemo.engine.model import Factors, Model, start
-from mfdemo.engine.objective import Marker
+from mfdemo.engine.objective import Marker, usual_lambda
+from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.split import Split, Stream
 from mfdemo.kernels.arrays import Floats, Ints
 from mfdemo.kernels.rows import Rows
@@ -26,8 +28,14 @@ class Method:
     marker: Callable[[Split, Settings], Marker]
     fold_in: Callable[[Model, Rows, Split, Settings], Model]  # a model of new listeners
     textbook: Callable[..., Any]
-    # Each play's part of each item's score, and what is left. None if scores have no such parts.
-    explain: Callable[[Model, Rows, int, Ints, Settings], tuple[Floats, Floats]] | None = None
+    # From the trained model, and a listener's row: each of their plays' part of each item's score.
+    explain: Callable[[Model, Rows, int, Ints, Split, Settings], Floats]
+    rest: str  # what else is in a score, besides those parts
+    metric: Metric = RMSE
+    first_guess: Callable[[Pairs], dict[str, Any]] = lambda _: {}  # where tuning starts
+    usual_lambda: Callable[[Pairs, Settings], float] = usual_lambda
+    tuned: tuple[str, ...] = ()  # settings that tuning varies, besides biases, k and λ
+    bears_no_lambda: bool = False  # at λ = 0 it overfits, and does not fall apart
     settings: tuple[str, ...] = ()  # that belong to the method, whichever algorithm uses it
     why_no: Mapping[str, str] = field(default_factory=dict)  # a setting → why it has none
     brief: str = ""  # how it fits, in three words or so
@@ -38,6 +46,15 @@ class Method:
     )
     one_core: bool = False  # it leaves a core free, to mark one model while it makes the next
     model_bytes: int = 5_000_000  # what one model is charged in the server's cache
+
+    @property
+    def predicts_amounts(self) -> bool:
+        """Whether u·v stands for plays or a rating: "how much", and not "whether"."""
+        return self.metric is RMSE
+
+    @property
+    def has_lambda(self) -> bool:
+        return "lam" not in self.why_no
 
 
 @dataclass(frozen=True)
@@ -50,6 +67,8 @@ class Algorithm:
     about: str
     method: Callable[[Settings], Method]
     settings: tuple[str, ...] = ("biases", "lam", "penalty", "lam_v")
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # where they are its own
+    ladders: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # likewise, for sliders
     controls: tuple[str, ...] = ("lam",)  # the sidebar's place for λ holds these
     lambdas: Callable[[Settings], tuple[float, float]] = lambda s: (
         s.lam,

@@ -6,18 +6,11 @@ from typing import Any
 from mfdemo.engine.algorithms import ALGORITHMS
 from mfdemo.engine.algorithms.pmf import SOLVERS
 from mfdemo.engine.record import Algorithm, Method
-from mfdemo.engine.spec import check_fields, setting, specs_of
+from mfdemo.engine.spec import FINE, Spec, check_fields, ladder, setting, specs_of
 from mfdemo.engine.split import FOLDS, SplitSettings
 
-
-def _ladder(low: float, high: float, steps: tuple[float, ...] = (1, 2, 3, 5)) -> tuple[float, ...]:
-    stops = (float(f"{step}e{power}") for power in range(-5, 4) for step in steps)
-    return tuple(stop for stop in stops if low <= stop <= high)
-
-
-_FINE = (1, 1.5, 2, 3, 5, 7)
-_LAMBDAS = (0.0, *_ladder(1e-4, 5e-3), *_ladder(0.01, 1, _FINE), *_ladder(2, 100))
-_SIGMAS = _ladder(0.01, 10, _FINE)
+_LAMBDAS = (0.0, *ladder(1e-4, 5e-3), *ladder(0.01, 1, FINE), *ladder(2, 100))
+_SIGMAS = ladder(0.01, 10, FINE)
 _EVERYONES = ("algorithm", "k", "iterations", "patience", *SplitSettings._fields)
 
 
@@ -49,7 +42,14 @@ class Settings:
         "Learning rate η",
         "The size of each SGD step. Too small is slow; too large diverges.",
         (1e-12, 1e6),
-        ladder=_ladder(1e-4, 1),
+        ladder=ladder(1e-4, 1),
+    )
+    alpha: float = setting(
+        1.0,
+        "Confidence α",
+        "How much more a play counts than a blank: its weight is 1 + α·r.",
+        (0, 1e6),
+        ladder=ladder(0.01, 100, (1, 2, 5)),
     )
     iterations: int = setting(
         20,
@@ -104,7 +104,7 @@ class Settings:
     patience: int | None = setting(
         None,
         "Early stopping patience",
-        "Stop after this many iterations with no better holdout error, and keep the best model.",
+        "Stop after this many iterations with no gain on the holdout, and keep the best model.",
         (1, 100_000),
         ladder=(1, 2, 3, 5, 10, 20),
         type=int,
@@ -149,7 +149,7 @@ class Settings:
         if self.holdout + self.test >= 1:
             raise ValueError("holdout and test must add up to less than 1, to leave some to train.")
         if self.patience and not self.holdout and self.fold is None:
-            raise ValueError("patience watches the holdout error, so holdout must be above 0.")
+            raise ValueError("patience watches the holdout, so holdout must be above 0.")
 
     def but(self, **changes: Any) -> "Settings":
         """A copy with some settings changed."""
@@ -170,6 +170,17 @@ class Settings:
 
     def in_effect(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in SPECS if self.uses(name)}
+
+    def keys(self) -> list[str]:
+        """With `__getitem__`, this makes `train(data, **run.settings)` work."""
+        return list(self.in_effect())
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def spec(self, name: str) -> Spec:
+        """With the slider's stops that suit this algorithm."""
+        return replace(SPECS[name], ladder=self.record.ladders.get(name, SPECS[name].ladder))
 
     @property
     def record(self) -> Algorithm:
@@ -195,3 +206,8 @@ class Settings:
 
 SPECS = specs_of(Settings)
 DEFAULTS = Settings()
+
+
+def defaults_for(algorithm: str) -> Settings:
+    plain = DEFAULTS.but(algorithm=algorithm)
+    return plain.but(**plain.record.defaults)

@@ -1,11 +1,13 @@
 """What a setting is called and what it may be: enough to check it, and to draw its widget."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+
+FINE = (1, 1.5, 2, 3, 5, 7)
 
 
 @dataclass(frozen=True)
@@ -55,3 +57,14 @@ def check_fields(settings: Any) -> None:
 
 def specs_of(settings: Any) -> dict[str, Spec]:
     return {entry.name: entry.metadata["spec"] for entry in fields(settings)}
+
+
+def ladder(low: float, high: float, steps: tuple[float, ...] = (1, 2, 3, 5)) -> tuple[float, ...]:
+    """Round numbers, about evenly spaced on a logarithmic scale."""
+    stops = (float(f"{step}e{power}") for power in range(-12, 13) for step in steps)
+    return tuple(stop for stop in stops if low <= stop <= high)
+
+
+def nearest(stops: Sequence[float], value: float) -> int:
+    """The position of the stop that is nearest on a logarithmic scale."""
+    return int(np.abs(np.log(np.maximum(stops, 1e-30) / max(value, 1e-30))).argmin())

@@ -31,7 +31,7 @@ class Part(IntEnum):
 class Stream(IntEnum):
     """One seed feeds several independent random streams."""
 
-    SPLIT, START, SOLVER, CHANCE, TILES = range(5)
+    SPLIT, START, SOLVER, SECOND_MODEL, TILES = range(5)
 
     def rng(self, seed: int) -> np.random.Generator:
         return np.random.default_rng([seed, self.value])
@@ -39,6 +39,7 @@ class Stream(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    pairs: Pairs
     parts: Ints  # the Part of each pair
     seed: int
     train: Pairs
@@ -50,11 +51,8 @@ class Split:
     def baselines(self) -> baselines.Baselines:
         return baselines.fit(self.train)
 
-    @property
-    @remembered
-    def baseline_errors(self) -> tuple[float, float]:
-        """Holdout RMSE of mean only, and of biases only."""
-        return self.baselines.errors(self.holdout)
+    def part(self, part: Part) -> Pairs:
+        return (self.train, self.holdout, self.test)[part]
 
 
 def split(pairs: Pairs, settings: SplitSettings) -> Split:
@@ -63,7 +61,7 @@ def split(pairs: Pairs, settings: SplitSettings) -> Split:
     if settings != SplitSettings(0, 0, 1, settings.seed, None):
         _deal(pairs, settings, parts)
     train, holdout, test = (pairs.take(parts == part) for part in range(Part.UNUSED))
-    return Split(parts, settings.seed, train, holdout, test)
+    return Split(pairs, parts, settings.seed, train, holdout, test)
 
 
 def random_order(size: int, seed: int) -> Ints:

@@ -2,6 +2,7 @@
 
 The tests hold the fast kernels to these, and the page runs them on its toy table.
 `r` is one listener's row of the table, with NaN for a blank. For an item, swap the two sides.
+`lam_u` is that row's whole penalty: under the per-play penalty, λ times its n_u pairs.
 """
 
 from typing import NamedTuple
@@ -32,15 +33,16 @@ def als(r: Floats, V: Floats, lam_u: float | Floats) -> System:
 
 
 def sgd(
-    r_ui: float, u: Floats, v: Floats, eta: float, lam: Floats, n: Floats
-) -> tuple[Floats, ...]:
+    r_ui: float, u: Floats, v: Floats, eta: float, lam_u: float, n_u: int, lam_i: float, n_i: int
+) -> tuple[Floats, Floats]:
     """New u and v, after a visit to one pair."""
-    # n visits share a row's penalty. The cap
+    # A row's n visits share its penalty. The cap
     # keeps a huge λ from flipping a vector.
-    lam_u, lam_i = np.minimum(lam / n, 1 / eta)
+    share_u = min(lam_u / n_u, 1 / eta)
+    share_i = min(lam_i / n_i, 1 / eta)
     e = r_ui - u @ v
-    new_u = u + eta * (e * v - lam_u * u)
-    new_v = v + eta * (e * u - lam_i * v)
+    new_u = u + eta * (e * v - share_u * u)
+    new_v = v + eta * (e * u - share_i * v)
     return new_u, new_v
 
 
@@ -51,8 +53,8 @@ def gibbs(r: Floats, V: Floats, mu: Floats, Sigma: Floats, sigma_R: float, z: Fl
     prior = np.linalg.inv(Sigma)
     A = V_u.T @ V_u / sigma_R**2 + prior
     b = V_u.T @ r_u / sigma_R**2 + prior @ mu
-    covariance = np.linalg.inv(A)
-    u = covariance @ b + np.linalg.cholesky(covariance) @ z
+    cov = np.linalg.inv(A)
+    u = cov @ b + np.linalg.cholesky(cov) @ z
     return System(A, b, u)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from time import perf_counter
 from typing import Any
 
@@ -36,8 +36,8 @@ class Measures:
     """A step's numbers, which are cheap to keep."""
 
     iteration: float  # a whole number, except after half an ALS sweep
-    train_rmse: float
-    holdout_rmse: float
+    train: float  # these two are in the method's metric
+    holdout: float
     fit: float
     penalty: float
     seconds: float  # spent training and scoring so far
@@ -51,10 +51,18 @@ class Measures:
 @dataclass(frozen=True)
 class Step(Measures):
     model: Model
+    metric: str
 
     @property
     def measures(self) -> Measures:
-        return Measures(**{name: value for name, value in vars(self).items() if name != "model"})
+        return Measures(*(getattr(self, field.name) for field in fields(Measures)))
+
+    def __getattr__(self, name: str) -> float:
+        """train_rmse and holdout_rmse, or train_ndcg and holdout_ndcg."""
+        part, _, metric = name.partition("_")
+        if part in ("train", "holdout") and metric == self.metric:
+            return vars(self)[part]
+        raise AttributeError(f"This step has no {name}.")
 
 
 def steps(split: Split, settings: Settings, every: int = 1) -> Iterator[Step]:
@@ -64,18 +72,19 @@ def steps(split: Split, settings: Settings, every: int = 1) -> Iterator[Step]:
     """
     clock, seconds, method = perf_counter(), 0.0, settings.method
     size = max(float(split.train.values.max()), -float(split.train.values.min()), 1.0)
-    best, best_error, best_iteration = 0, math.inf, 0.0
+    best, best_loss, best_iteration = 0, math.inf, 0.0
     mark = method.marker(split, settings)
     wanted = _wanted(method.models(split, settings), settings, every)
     work = _MARKING_EFFORT * len(split.train) if method.one_core else 0
     marked = alongside(lambda step: mark(step[1]), wanted, work)
     for position, ((iteration, model), marks) in enumerate(marked):
-        if not (marks.train < _BLOW_UP * size and math.isfinite(marks.penalty)):
+        if marks.train >= _BLOW_UP * size or not math.isfinite(marks.fit + marks.penalty):
             raise Diverged(iteration, *method.divergence(settings))
-        if marks.holdout < best_error or not len(split.holdout):
-            best, best_error, best_iteration = position, marks.holdout, iteration
+        loss = method.metric.sign * marks.holdout
+        if loss < best_loss or math.isnan(loss):  # with nothing held out, the latest is best
+            best, best_loss, best_iteration = position, loss, iteration
         seconds += perf_counter() - clock
-        yield Step(iteration, *marks, seconds, best, model)
+        yield Step(iteration, *marks, seconds, best, model, method.metric.name)
         clock = perf_counter()
         if settings.patience and iteration - best_iteration >= settings.patience:
             return

@@ -74,7 +74,7 @@ def prior_widths(run: Trained) -> tuple[float, float] | None:
         return settings.sigma_u, settings.sigma_v
     if not settings.uses("lam") or not all(settings.lambdas):
         return None
-    noise = run.step.holdout_rmse if len(run.split.holdout) else run.step.train_rmse
+    noise = run.step.holdout if len(run.split.holdout) else run.step.train
     listeners, items = (noise / lam**0.5 for lam in typical_lambdas(settings, train))
     return (listeners, items) if noise > 0 else None
 
@@ -83,3 +83,9 @@ def factor_entries(run: Trained) -> tuple[Floats, Floats]:
     """The numbers in U and in V, at most about 200,000 of each."""
     U, V = run.model.factors.U, run.model.factors.V
     return U[:: U.size // 200_000 + 1].ravel(), V[:: V.size // 200_000 + 1].ravel()
+
+
+def first_factor_stands_apart(run: Trained) -> bool:
+    """Without biases it starts out carrying the mean, and often goes on doing so."""
+    U = run.model.factors.U
+    return U.shape[1] > 1 and abs(U[:, 0].mean()) > 3 * max(U[:, 1:].std(), U[:, 0].std(), 1e-3)

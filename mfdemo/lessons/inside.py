@@ -10,14 +10,16 @@ import pandas as pd
 
 from mfdemo.data.dataset import About, Data, DataError
 from mfdemo.engine import textbook
-from mfdemo.engine.objective import penalties_of
+from mfdemo.engine.algorithms import bpmf, implicit
+from mfdemo.engine.model import Factors, Model, Side
+from mfdemo.engine.objective import Marks, penalties_of
 from mfdemo.engine.pairs import Pairs
-from mfdemo.engine.record import first_factors
 from mfdemo.engine.settings import Settings
 from mfdemo.engine.split import Split, Stream
 from mfdemo.engine.tiles import tiles_of
 from mfdemo.kernels.arrays import Floats
 
+WHETHER_SHRINK = 50
 _ = np.nan
 TOY = pd.DataFrame(
     [
@@ -47,7 +49,9 @@ def toy_data(table: pd.DataFrame) -> Data:
 def toy_settings(settings: Settings) -> Settings:
     """The sidebar's solver and penalty, on two factors."""
     plain = {"biases": False, "half_sweeps": False, "patience": None, "train_share": 1.0}
-    return settings.but(k=2, iterations=10, holdout=0.12, test=0, **plain)
+    toy = settings.but(k=2, iterations=10, holdout=0.12, test=0, **plain)
+    # A λ that weighs against a million blank cells would flatten these few.
+    return toy if toy.method.predicts_amounts else toy.but(lam=toy.lam / WHETHER_SHRINK)
 
 
 def as_table(pairs: Pairs) -> Floats:
@@ -69,7 +73,6 @@ class Move:
 class HalfSweep(Move):
     side: int  # 0 if the listeners were solved, 1 if the items were
     systems: list[textbook.System]
-    lambdas: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,51 +83,81 @@ class Visit(Move):
     before: tuple[Floats, Floats]  # u and v
 
 
-def moves(split: Split, settings: Settings) -> list[Move]:
+def moves(split: Split, settings: Settings) -> list[tuple[Move, Marks]]:
     """The start, then every move of the run, up to where it diverges."""
-    factors = first_factors(split, settings)
+    factors = next(settings.method.models(split, settings))[1].factors
     start = Move(factors.U.astype(float), factors.V.astype(float), 0)
     later = WALKS[settings.method.textbook](split, settings, start.U, start.V)
-    return list(
-        takewhile(lambda m: sum(objective(m, split, settings)) < 1e9, chain([start], later))
+    mark = settings.method.marker(split, settings)
+    marked = (
+        (move, mark(Model.of(Factors(Side.of(move.U), Side.of(move.V), settings.k))))
+        for move in chain([start], later)
     )
+    return list(takewhile(lambda found: found[1].fit + found[1].penalty < 1e9, marked))
 
 
-def objective(move: Move, split: Split, settings: Settings) -> tuple[float, float]:
-    """J's two parts: fit and penalty."""
-    lam_u, lam_i = (penalty.rows for penalty in penalties_of(split.train, settings))
-    fit = np.nansum((as_table(split.train) - move.U @ move.V.T) ** 2)
-    return float(fit), float((lam_u @ move.U**2).sum() + (lam_i @ move.V**2).sum())
+SolveSide = Callable[[int, Floats, Floats, Floats], list[textbook.System]]
 
 
-def _half_sweeps(split: Split, settings: Settings, U: Floats, V: Floats) -> Iterator[Move]:
+def _alternate(solve: SolveSide, split: Split, sweeps: int, U: Floats, V: Floats) -> Iterator[Move]:
+    """`solve` takes the side's number, its table, its vectors so far and the frozen ones."""
     R = as_table(split.train)
-    lam_u, lam_i = (penalty.rows for penalty in penalties_of(split.train, settings))
-    for sweep in range(1, settings.iterations + 1):
-        systems = [textbook.als(r, V, lam) for r, lam in zip(R, lam_u, strict=True)]
+    for sweep in range(1, sweeps + 1):
+        systems = solve(0, R, U, V)
         U = np.array([system.u for system in systems])
-        yield HalfSweep(U, V, sweep, 0, systems, lam_u)
-        systems = [textbook.als(r, U, lam) for r, lam in zip(R.T, lam_i, strict=True)]
+        yield HalfSweep(U, V, sweep, 0, systems)
+        systems = solve(1, R.T, V, U)
         V = np.array([system.u for system in systems])
-        yield HalfSweep(U, V, sweep, 1, systems, lam_i)
+        yield HalfSweep(U, V, sweep, 1, systems)
 
 
-def _visits(split: Split, settings: Settings, U: Floats, V: Floats) -> Iterator[Move]:
+def _als(split: Split, settings: Settings, U: Floats, V: Floats) -> Iterator[Move]:
+    def solve(side: int, R: Floats, _: Floats, frozen: Floats) -> list[textbook.System]:
+        lambdas = penalties_of(split.train, settings)[side].rows
+        return [textbook.als(r, frozen, lam) for r, lam in zip(R, lambdas, strict=True)]
+
+    return _alternate(solve, split, settings.iterations, U, V)
+
+
+def _implicit(split: Split, settings: Settings, U: Floats, V: Floats) -> Iterator[Move]:
+    def solve(_: int, R: Floats, own: Floats, frozen: Floats) -> list[textbook.System]:
+        rows = implicit.strength(R, split.train)
+        return [textbook.implicit(r, frozen, settings.lam, settings.alpha) for r in rows]
+
+    return _alternate(solve, split, settings.iterations, U, V)
+
+
+def _gibbs(split: Split, settings: Settings, U: Floats, V: Floats) -> Iterator[Move]:
+    rng, spread = Stream.SOLVER.rng(settings.seed), split.train.spread
+
+    def solve(_: int, R: Floats, own: Floats, frozen: Floats) -> list[textbook.System]:
+        squares = float(np.nansum((R - own @ frozen.T) ** 2))
+        noise = bpmf.draw_noise(squares, len(split.train), spread, rng)
+        mu, root = bpmf.draw_prior(own, spread, rng)
+        z = rng.standard_normal(own.shape)
+        return [textbook.gibbs(r, frozen, mu, root @ root.T, noise, z[n]) for n, r in enumerate(R)]
+
+    return _alternate(solve, split, settings.iterations, U, V)
+
+
+def _sgd(split: Split, settings: Settings, U: Floats, V: Floats) -> Iterator[Move]:
     tiles, rng = tiles_of(split), Stream.SOLVER.rng(settings.seed)
     pairs, (for_listeners, for_items) = tiles.pairs, penalties_of(split.train, settings)
     for epoch in range(1, settings.iterations + 1):
         [[blocks]] = tiles.new_order(rng)  # a table this small is one tile
         for at in np.concatenate([np.arange(*block) for block in blocks]):
             u, i, r_ui = int(pairs.listeners[at]), int(pairs.items[at]), float(pairs.values[at])
-            lam = np.array([for_listeners.rows[u], for_items.rows[i]])
-            n = np.array([pairs.listener_counts[u], pairs.item_counts[i]])
+            listener = for_listeners.rows[u], pairs.listener_counts[u]
+            item = for_items.rows[i], pairs.item_counts[i]
             before, U, V = (U[u], V[i]), U.copy(), V.copy()
-            U[u], V[i] = textbook.sgd(r_ui, *before, settings.eta, lam, n)
+            U[u], V[i] = textbook.sgd(r_ui, *before, settings.eta, *listener, *item)
             yield Visit(U, V, epoch, u, i, r_ui, before)
 
 
 # How each textbook update is taken through a whole table.
-WALKS: dict[Any, Callable[..., Iterator[Move]]] = {
-    textbook.als: _half_sweeps,
-    textbook.sgd: _visits,
+WALKS: dict[Any, Callable[[Split, Settings, Floats, Floats], Iterator[Move]]] = {
+    textbook.als: _als,
+    textbook.sgd: _sgd,
+    textbook.gibbs: _gibbs,
+    textbook.implicit: _implicit,
 }

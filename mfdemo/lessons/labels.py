@@ -1,9 +1,10 @@
-"""Short names for runs."""
+"""Settings and numbers, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mfdemo.engine.settings import SPECS, Settings
+from mfdemo.engine.settings import SPECS, Settings, defaults_for
+from mfdemo.english import counted
 
 
 def shown_value(name: str, value: Any) -> str:
@@ -13,13 +14,40 @@ def shown_value(name: str, value: Any) -> str:
         return SPECS[name].choices[value]
     if name in ("train_share", "holdout", "test", "observed"):
         return f"{value:.0%}"
-    return str(value) if isinstance(value, int) else f"{value:.4g}"
+    return (
+        str(value)
+        if isinstance(value, int)
+        else f"{value:.3g}"
+        if abs(value) < 1000
+        else f"{value:,.0f}"
+    )
+
+
+def number(value: float) -> str:
+    """Three or four figures, on any scale."""
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.3f}" if 0.01 <= abs(value) < 10 or not value else f"{value:.4g}"
+
+
+def described(settings: Mapping[str, Any]) -> str:
+    return ", ".join(_phrase(name, value) for name, value in settings.items())
+
+
+def in_full(settings: Settings) -> str:
+    """The algorithm, its main settings, and any other that is not at its default."""
+    usual = defaults_for(settings.algorithm)
+    main = ("algorithm", "k", "eta", "iterations", *settings.record.controls)
+    effect = settings.in_effect().items()
+    return described({name: v for name, v in effect if name in main or v != usual[name]})
 
 
 def _phrase(name: str, value: Any) -> str:
     label, shown = SPECS[name].label, shown_value(name, value)
     if name == "algorithm":
         return shown
+    if name == "iterations":
+        return counted(value, "iteration")
     symbol = label.split()[-1]
     return (
         f"{symbol} = {shown}" if len(symbol) == 1 or "_" in symbol else f"{label.lower()} {shown}"

@@ -1,6 +1,8 @@
 """Training again and again while one or two settings vary."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,20 +11,21 @@ from mfdemo.data.dataset import Data
 from mfdemo.engine.settings import Settings
 from mfdemo.engine.split import FOLDS
 from mfdemo.kernels.cores import for_each, one_blas_thread
-from mfdemo.recommend.lists import Audience, default_order
-from mfdemo.recommend.quality import list_quality
+from mfdemo.lessons.advice import fault
+from mfdemo.lessons.trials import Trial
+from mfdemo.recommend.lists import Audience
 from mfdemo.runs import Trained, train_stepwise
 
 Point = dict[str, Any]
 
-SAMPLED_LISTENERS = 3000  # for the list quality at each point
-
 _LARGE = 500_000  # pairs
 _LAMBDAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
 _VECTOR_LAMBDAS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100)
+_IMPLICIT_LAMBDAS = (0.1, 0.3, 1, 2, 3, 5, 7, 10, 20, 30, 50, 70, 100, 200, 500)
 _OTHER_VALUES = {
     "k": (1, 2, 3, 4, 6, 8, 10, 12, 16, 24, 32, 48, 64),
     "eta": (0.0001, 0.0003, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5),
+    "alpha": (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100),
 }
 
 
@@ -32,8 +35,10 @@ def usual_values(name: str, settings: Settings, data: Data) -> tuple[float, ...]
         return tuple(sorted({*_OTHER_VALUES["k"], data.about.true_rank}))
     if name != "lam":
         return _OTHER_VALUES[name]
+    if not settings.method.predicts_amounts:
+        return _IMPLICIT_LAMBDAS
     # λ has the units of the values, so ratings out of 100 need a larger one.
-    scale = 10 ** max(int(np.log10(max(float(data.pairs.values.std()), 1) / 0.5)), 0)
+    scale = 10 ** max(int(np.log10(max(data.pairs.spread, 1) / 0.5)), 0)
     return tuple(
         float(f"{lam * scale:.3g}") for lam in (_LAMBDAS if settings.per_play else _VECTOR_LAMBDAS)
     )
@@ -60,7 +65,7 @@ def points(
     settings: Settings,
     grid: Iterable[Mapping[str, Any]],
     cv: bool = False,
-    quality: bool = False,
+    order: str | None = None,
     every: int = 5,
 ) -> Iterator[Point | None]:
     """A point for each set of changes, with None after `every` few steps, for a page to pause."""
@@ -69,7 +74,7 @@ def points(
         for fold in range(FOLDS) if cv else [settings.fold]:
             for _, run in train_stepwise(data, varied(settings.but(fold=fold), changes), every):  # noqa: B007
                 yield None
-            measured.append(_measure(run, quality))
+            measured.append(_measure(run, order))
         point = dict(changes)
         for name in measured[0]:
             folds = [fold[name] for fold in measured]
@@ -79,26 +84,52 @@ def points(
         yield point
 
 
-def _measure(run: Trained, quality: bool) -> dict[str, float]:
+def _measure(run: Trained, order: str | None) -> dict[str, float]:
     factors = run.model.factors
     measures = {
-        "train_rmse": run.step.train_rmse,
-        "holdout_rmse": run.step.holdout_rmse,
+        "train": run.step.train,
+        "holdout": run.step.holdout,
         # Without biases the first factor holds the mean, so measure the spread around each average.
         "listener_size": float(np.sqrt(factors.U.var(axis=0).sum())),
         "item_size": float(np.sqrt(factors.V.var(axis=0).sum())),
     }
-    if quality:
-        order = default_order(run.data)
-        measures["ndcg"] = list_quality(Audience.of(run), [order], most=SAMPLED_LISTENERS)[
-            order
-        ].ndcg
+    if order:
+        measures["ndcg"] = Audience.of(run).quality(order).ndcg
     return dict.fromkeys(measures, np.nan) if run.diverged else measures
 
 
-def best_point(found: list[Point]) -> Point | None:
-    finite = [point for point in found if np.isfinite(point["holdout_rmse"])]
-    return min(finite, key=lambda point: point["holdout_rmse"], default=None)
+def best_point(found: list[Point], settings: Settings) -> Point | None:
+    finite, sign = [p for p in found if np.isfinite(p["holdout"])], settings.method.metric.sign
+    return min(finite, key=lambda point: sign * point["holdout"], default=None)
+
+
+@dataclass(frozen=True)
+class Region:
+    """A stretch of a sweep that earns one word of the verdict."""
+
+    kind: str
+    low: float
+    high: float
+
+
+def regions(name: str, found: list[Point], settings: Settings) -> list[Region]:
+    """Each point is judged as a run would be, beside the sweep's best point."""
+
+    def trial_of(point: Point) -> Trial:
+        return Trial(varied(settings, {name: point[name]}), point["train"], point["holdout"])
+
+    best, close = best_point(found, settings), settings.method.metric.close
+
+    def kind_of(point: Point) -> str:
+        if best is None:
+            return "diverged"
+        ours = trial_of(point)
+        return "good" if ours.worse_than(best["holdout"]) <= close else fault(ours, trial_of(best))
+
+    stretches = (
+        (kind, [point[name] for point in group]) for kind, group in groupby(found, kind_of)
+    )
+    return [Region(kind, values[0], values[-1]) for kind, values in stretches]
 
 
 def swept(data: Data, settings: Settings, grid: list[Point], cv: bool) -> list[Point]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mfdemo.data.dataset import Data
-from mfdemo.engine.chance import chance_of
 from mfdemo.kernels.rows import Rows
-from mfdemo.recommend.lists import Audience
+from mfdemo.recommend.lists import OWN, WITH_SECOND_MODEL, Audience
+from mfdemo.recommend.second_model import second_model, second_settings
 from mfdemo.runs import Trained
 
 # How much someone plays or likes an item → a quantile of the training values.
@@ -19,13 +19,28 @@ LEVELS = {
 }
 
 
-def fold_in(run: Trained, picks: Mapping[int, float]) -> Audience:
+def fold_in(run: Trained, picks: Mapping[int, float], order: str = OWN) -> Audience:
     """An audience of one, listener 0, from item numbers and their plays or ratings."""
     items = np.array(list(picks), np.int32)
     values = run.data.to_model_scale(np.array(list(picks.values()), float))
-    rows = Rows(np.array([0, len(items)]), items, values)
-    model = run.settings.method.fold_in(run.model, rows, run.split, run.settings)
-    return Audience(run.data, run.split, model, rows, chance_of(run.split).fold_in(rows))
+    picked = Rows(np.array([0, len(items)]), items, values)
+    # A model of "whether" would take any rating for a vote in favour, so it hears only the likes.
+    likes = values >= run.split.train.least_liked
+    liked = Rows(np.array([0, likes.sum()]), items[likes], values[likes])
+    method, split = run.settings.method, run.split
+    heard, second = picked if method.predicts_amounts else liked, None
+    if order in WITH_SECOND_MODEL:
+        heard, settings = liked, second_settings(split)
+        second = settings.method.fold_in(second_model(split), liked, split, settings)
+    model = method.fold_in(
+        run.model, picked if method.predicts_amounts else liked, split, run.settings
+    )
+    return Audience(run, model, heard, picked, second=second)
+
+
+def likes_any(run: Trained, picks: Mapping[int, float]) -> bool:
+    values = run.data.to_model_scale(np.array(list(picks.values()), float))
+    return bool((values >= run.split.train.least_liked).any())
 
 
 def amount_of(level: str, run: Trained) -> float:

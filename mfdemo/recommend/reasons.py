@@ -11,45 +11,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mfdemo.engine import textbook
-from mfdemo.engine.chance import chance_of
-from mfdemo.engine.settings import Settings
 from mfdemo.kernels.arrays import Floats, Ints
-from mfdemo.recommend.lists import Audience, ItemScores
+from mfdemo.recommend.lists import WITH_SECOND_MODEL, Audience, Top
+from mfdemo.recommend.second_model import second_model, second_settings
 
 
 @dataclass(frozen=True, eq=False)
 class Reasons:
-    """base + the row's parts = the score that is explained, for each recommended item."""
+    """For each recommended item: its row of parts + its rest = its score."""
 
     played: Ints
     parts: Floats  # recommended items × played items
-    base: Floats
-    explains: str  # the order whose score the parts add up to
+    rest: Floats
+    scores: Floats
 
     def leading(self, row: int, n: int = 2) -> Ints:
-        """The plays that did most for one recommendation."""
+        """Where in `played` the plays are that did most for one recommendation."""
         order = np.argsort(-self.parts[row], kind="stable")[:n]
-        return self.played[order[self.parts[row, order] > 0]]
+        return order[self.parts[row, order] > 0]
 
 
-def reasons(
-    audience: Audience, settings: Settings, listener: int, items: Ints, order: str
-) -> Reasons:
-    """SGD and Gibbs vectors are not least-squares answers, so there the chance is split instead."""
-    played, values = audience.heard.of(listener)
-    if order == "predicted" and (explain := settings.method.explain):
-        parts, base = explain(audience.model, audience.heard, listener, items, settings)
-        return Reasons(played, parts, base, order)
-
-    chance = chance_of(audience.split)
-    Y, r = chance.Y.astype(np.float64), np.full(len(chance.Y), np.nan)
-    r[played] = chance.confidence(values)
-    A = textbook.implicit(r, Y, chance.lam, alpha=1).A
-    parts = Y[items] @ np.linalg.solve(A, Y[played].T * (1 + r[played]))
-    # The score is the chance, clipped and perhaps multiplied by the amount. Its parts scale alike.
-    explains = "expected" if order == "expected" else "chance"
-    scores = ItemScores(audience, np.array([listener], np.int32)).by(explains)[0, items]
-    raw = parts.sum(axis=1)
-    parts *= np.divide(scores, raw, out=np.zeros(len(items)), where=raw > 0)[:, None]
-    return Reasons(played, parts, np.where(raw > 0, 0, scores), explains)
+def reasons(audience: Audience, listener: int, top: Top) -> Reasons:
+    run, scores = audience.run, top.scores.astype(float)
+    model, settings = run.model, run.settings
+    if top.order in WITH_SECOND_MODEL:
+        model, settings = second_model(run.split), second_settings(run.split)
+    parts = settings.method.explain(model, audience.heard, listener, top.items, run.split, settings)
+    if top.order in WITH_SECOND_MODEL:
+        # The score is the match, clipped and perhaps multiplied by the amount. Parts scale alike.
+        match = parts.sum(axis=1)
+        parts *= np.divide(scores, match, out=np.zeros(len(match)), where=match > 0)[:, None]
+    return Reasons(audience.heard.of(listener)[0], parts, scores - parts.sum(axis=1), scores)

@@ -1,5 +1,6 @@
 """HTML from the templates, which escape all text, and numbers as the page writes them."""
 
+from math import isnan
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -7,7 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mfdemo.data.dataset import Data
 from mfdemo.english import counted
 from mfdemo.kernels.arrays import Ints
-from mfdemo.recommend.lists import Audience, Top
+from mfdemo.lessons.labels import in_full
+from mfdemo.recommend.lists import OWN, POPULAR, WITH_SECOND_MODEL, Audience, Top
+from mfdemo.recommend.reasons import Reasons
+from mfdemo.recommend.second_model import second_settings
+from mfdemo.runs import Trained
 
 
 def amount(value: float, data: Data) -> str:
@@ -17,22 +22,62 @@ def amount(value: float, data: Data) -> str:
     return f"{value:.1f}" if value < 9.95 else f"{value:,.0f}" if value < 1e6 else "1M+"
 
 
-def score_texts(top: Top, order: str, data: Data) -> list[str]:
+def score_texts(top: Top, data: Data) -> list[str]:
     """What stands at the end of each line of a list."""
-    if top.interval:
+    if top.order == OWN and top.interval:
         joint = "–" if top.interval[0].min(initial=0) >= 0 else " to "
         return [
             joint.join(amount(end, data) for end in ends)
             for ends in zip(*top.interval, strict=True)
         ]
-    if order in ("chance", "popular"):
-        return [f"{score:.2f}" if order == "chance" else f"{score:,.0f}" for score in top.scores]
-    return [amount(value, data) for value in (top.amounts if order == "predicted" else top.scores)]
+    if top.order == OWN and top.amounts is not None:
+        return [amount(value, data) for value in top.amounts]
+    if top.order == "expected":
+        return [amount(value, data) for value in top.scores]
+    return [f"{score:,.0f}" if top.order == POPULAR else f"{score:z.2f}" for score in top.scores]
+
+
+def score_heading(top: Top, data: Data) -> str:
+    value = data.words.value
+    if top.order != OWN:
+        return {"expected": f"match × {value}", "chance": "match", POPULAR: "listeners"}[top.order]
+    if top.interval:
+        return f"{value}, 90% interval"
+    return "match u·v" if top.amounts is None else f"predicted {value}"
+
+
+def order_note(run: Trained, order: str) -> str:
+    """Anything from another model says so, with its settings."""
+    if order not in WITH_SECOND_MODEL:
+        return ""
+    return f"This order uses a second model: {in_full(second_settings(run.split))}."
+
+
+def reasons_note(run: Trained, top: Top, why: Reasons) -> str:
+    data, method = run.data, run.settings.method
+    words = f"Each {data.words.item} in the listener's training history adds a part to the score."
+    if top.order != OWN:
+        return f"{words} {order_note(run, top.order)}"
+    if abs(why.rest).max() >= 0.005:
+        words += f" The rest is {method.rest}."
+    if not method.predicts_amounts:
+        return f"{words} The score ranks; it is no probability."
+    if data.kind == "plays":
+        return f"{words} The score is log(1 + plays)."
+    return f"{words} A score beyond the scale of the ratings is shown as the scale's end."
 
 
 def hit_means(data: Data) -> str:
-    did = "played" if data.kind == "plays" else "liked"
+    did = data.words.liked
     return f"A hit was held out: the listener really {did} it, but the model never saw that."
+
+
+def worked_sum(why: Reasons, row: int, data: Data) -> dict[str, Any]:
+    """A score's parts, rounded so that they add up as they are shown."""
+    score, rest = round(why.scores[row], 2), round(why.rest[row], 2)
+    named = [(data.names[why.played[j]], round(why.parts[row, j], 2)) for j in why.leading(row)]
+    others = score - rest - sum(part for _, part in named)
+    return {"named": named, "others": others, "rest": rest, "score": score}
 
 
 def names(items: Ints, data: Data, joint: str = ", ") -> str:
@@ -56,6 +101,7 @@ templates = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
 )
-for _helper in (amount, counted, favourites, hit_means, names, score_texts):
-    templates.globals[_helper.__name__] = _helper
+_HELPERS = amount, counted, favourites, hit_means, isnan, score_heading, score_texts, worked_sum
+templates.globals |= {helper.__name__: helper for helper in _HELPERS}
+templates.filters["signed"] = lambda part: f"{part:+z,.2f}".replace("-", "−")
 parts: Any = templates.get_template("parts.html").module  # each macro, as a function

@@ -1,10 +1,10 @@
 """Python that reproduces a run."""
 
-from mfdemo.engine.settings import DEFAULTS
-from mfdemo.recommend.lists import default_order
+from mfdemo.engine.settings import defaults_for
+from mfdemo.recommend.lists import OWN
 from mfdemo.runs import Trained
 
-_ALWAYS = ("algorithm", "k", "lam", "eta", "iterations", "seed")
+_ALWAYS = ("algorithm", "k", "lam", "eta", "alpha", "iterations", "seed")
 
 
 def snippet(run: Trained, loading: str, listener: int, order: str) -> str:
@@ -12,7 +12,7 @@ def snippet(run: Trained, loading: str, listener: int, order: str) -> str:
     arguments = ", ".join(
         f"{name}={value!r}"
         for name, value in run.settings.in_effect().items()
-        if name in _ALWAYS or value != getattr(DEFAULTS, name)
+        if name in _ALWAYS or value != defaults_for(run.settings.algorithm)[name]
     )
     training = f"run = mfdemo.train(data, {arguments})"
     if run.diverged:
@@ -20,8 +20,10 @@ def snippet(run: Trained, loading: str, listener: int, order: str) -> str:
             f"try:\n    {training}\nexcept mfdemo.Diverged as error:\n    print(error)\n    run "
             "= error.run"
         )
-    ordering = "" if order == default_order(run.data) else f", order={order!r}"
+    ordering = "" if order == OWN else f", order={order!r}"
+    call = f"run.recommend({run.data.listeners[listener]!r}{ordering}"
     return (
         f"import mfdemo\n{loading}\n{training}\nprint(run.history.tail())\n"
-        f"print(run.recommend({run.data.listeners[listener]!r}{ordering}))\n"
+        f"print({call}, held_out=True))  # the Train page's list\n"
+        f"print({call}))  # only what they don't know yet\n"
     )

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from mfdemo.data.dataset import Data
+from mfdemo.engine.ranking import top_lists
+from mfdemo.kernels.arrays import Floats, Ints
 from mfdemo.recommend.lists import Audience
-from mfdemo.recommend.quality import top_lists
 from mfdemo.runs import Trained
 
 _FORMULA = r"^(?=[=+\-@\t\r])(?!-\d+(?:\.\d+)?$)"
@@ -17,23 +19,25 @@ def as_csv(table: pd.DataFrame) -> bytes:
     return table.assign(**guarded).to_csv(index=False).encode("utf-8-sig")
 
 
+def listed(data: Data, items: Ints, scores: Floats, amounts: Floats | None) -> pd.DataFrame:
+    """`score` is what a list is sorted by. The predicted amount is what the page shows."""
+    table = pd.DataFrame({"item": data.items.take(items), "name": data.names.take(items)})
+    table["score"] = scores.astype(float)
+    if amounts is not None:
+        table[f"predicted_{data.words.value}"] = amounts
+    return table
+
+
 def all_lists(run: Trained, order: str) -> pd.DataFrame:
-    """Every listener's top ten."""
-    data = run.data
-    lists = top_lists(Audience.of(run), np.arange(len(data.listeners), dtype=np.int32), [order])[
-        order
-    ]
+    """Every listener's top ten, of what they have not played or rated."""
+    data, audience = run.data, Audience.of(run)
+    everyone, scorer = np.arange(len(data.listeners), dtype=np.int32), audience.quick_scorer(order)
+    lists, scores = top_lists(scorer, audience.left_out, everyone, len(data.items))
     listeners, places = np.nonzero(lists >= 0)
-    items = lists[listeners, places]
-    predicted = run.model.predict(listeners.astype(np.int32), items)
-    return pd.DataFrame(
-        {
-            "listener": data.listeners.take(listeners),
-            "rank": places + 1,
-            "item": data.items.take(items),
-            "name": data.names.take(items),
-            f"predicted_{data.words.value}": data.from_model_scale(predicted)
-            .astype(float)
-            .round(2),
-        }
-    )
+    items, amounts = lists[listeners, places], None
+    if run.settings.method.predicts_amounts:
+        amounts = data.as_shown(run.model.predict(everyone[listeners], items)).round(2)
+    table = listed(data, items, scores[listeners, places], amounts)
+    table.insert(0, "listener", data.listeners.take(listeners))
+    table.insert(1, "rank", places + 1)
+    return table.assign(score=[float(f"{score:.6g}") for score in table["score"]])

@@ -8,9 +8,14 @@ import numpy as np
 import streamlit as st
 
 from mfdemo.data.dataset import Data, DataError
-from mfdemo.lessons.tuning import preset
+from mfdemo.engine.algorithms import implicit
+from mfdemo.engine.settings import DEFAULTS, Settings
+from mfdemo.lessons.presets import preset
+from mfdemo.lessons.tuning import LARGE, family, first_guess
 from mfdemo.ui import internals, link, memory
-from mfdemo.ui.visit import Pin, Visit, lastfm_data
+from mfdemo.ui.visit import Pin, Visit, lastfm_data, simulated_data
+
+_SEARCHING = "Finding good settings for this data"
 
 
 def current() -> Visit:
@@ -29,21 +34,51 @@ def change(**settings: Any) -> None:
     update(settings=current().settings.but(**settings))
 
 
+def use_settings(settings: Settings) -> None:
+    """Play these from the start, even if they are the current ones."""
+    update(settings=settings, replays=current().replays + 1)
+
+
+def switch_model(settings: Settings) -> None:
+    """To another model, and to its own order."""
+    update(order=None)
+    use_settings(settings)
+
+
 def use_preset(name: str) -> None:
-    visit = current()
-    update(settings=preset(name, visit.data, visit.settings), replays=visit.replays + 1)
+    with st.spinner(_SEARCHING):
+        use_settings(preset(name, current().data, current().settings))
+
+
+def use_algorithm(name: str) -> None:
+    """Keep the other settings, unless λ means something quite different in the new algorithm."""
+    before = current().settings
+    after = before.but(algorithm=name)
+    update(settings=after if after.method.metric is before.method.metric else _suited(after))
 
 
 def use_source(source: str) -> None:
-    """Switch data, starting from a k and a λ that suit it."""
+    """Switch data, starting from an algorithm and settings that suit it."""
     if source == "lastfm" and not _has_lastfm():
         update(wants_lastfm=True)
         return
     update(source=source, listener=None, order=None)
-    visit = current()
-    with st.spinner("Finding a good λ for this data"):
-        suited = preset("Just right", visit.data, visit.settings)
-    change(k=suited.k, **({"lam": suited.lam} if visit.settings.penalty == "per_play" else {}))
+    data, settings = current().data, current().settings
+    # Real play counts say more by who played what than by how much.
+    if data.all_equal or (data.kind == "plays" and data.about.noise_floor is None):
+        settings = settings.but(algorithm=implicit.RECORD.name)
+    elif not settings.method.predicts_amounts:
+        settings = settings.but(algorithm=DEFAULTS.algorithm)
+    update(settings=_suited(settings))
+
+
+def _suited(settings: Settings) -> Settings:
+    """Just right or, where the search for that would keep the visitor waiting, its first guess."""
+    data = current().data
+    if len(data.split(settings.split).train) > LARGE:
+        return first_guess(data, family(settings))
+    with st.spinner(_SEARCHING):
+        return preset("Just right", data, settings)
 
 
 def lastfm_arrived() -> None:
@@ -64,8 +99,11 @@ def toggle_pin() -> None:
     update(pins=pins)
 
 
-def reveal() -> None:
-    update(revealed=current().revealed | {current().key})
+def clear_pins() -> None:
+    """Only those that are shown."""
+    visit = current()
+    shown = visit.comparable(visit.pins)
+    update(pins={key: pin for key, pin in visit.pins.items() if key not in shown})
 
 
 def arrive(views: Collection[str | None]) -> Visit:
@@ -73,7 +111,8 @@ def arrive(views: Collection[str | None]) -> Visit:
     query = st.query_params.to_dict()
     # Only a link or Back is followed: a quick second click still carries the address of before.
     arrived = "visit" not in st.session_state or internals.came_by_back_or_forward()
-    st.session_state.setdefault("visit", Visit())
+    if "visit" not in st.session_state:
+        st.session_state["visit"] = Visit(preset("Just right", simulated_data(), DEFAULTS))
     if query.keys() == {"view"}:
         update(view=query["view"])
     elif query and arrived:
@@ -91,6 +130,8 @@ def arrive(views: Collection[str | None]) -> Visit:
         update(listener=data.about.example_listener or _typical_listener(data))
         if listener is not None:
             notify(f"This data has no listener “{listener[:30]}”, so the default one is shown.")
+    if st.session_state.get("reveal"):  # here, since a setting can change in the same click
+        update(revealed=current().revealed | {current().key})
     key, recording = memory.private().slots.get("run", (None, None))
     if recording and key != current().key:
         update(previous={key: recording.run.curve})

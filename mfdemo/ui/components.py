@@ -22,7 +22,7 @@ _PARTS = {
     "player": (asset("player.html"), "plot.js", "mount.js", "player.js"),
     "toplist": (
         '<div class="mf-root mf-top"><div class="mf-list-head"><span></span><span></span></div>'
-        '<ol class="mf-list"></ol></div>',
+        '<ol class="mf-list"></ol><div class="mf-list-foot"></div></div>',
         "mount.js",
         "toplist.js",
     ),

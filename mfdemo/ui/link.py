@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mfdemo.data.laboratory import Laboratory
-from mfdemo.engine.settings import DEFAULTS, SPECS, Settings
+from mfdemo.engine.settings import DEFAULTS, SPECS, Settings, defaults_for
 from mfdemo.engine.spec import Spec, specs_of
-from mfdemo.recommend.lists import ORDERS
+from mfdemo.recommend.lists import OWN, WITH_SECOND_MODEL
 
 BUILT_IN = ("simulated", "lastfm", "lab")
-_ALWAYS = ("algorithm", "k", "lam", "eta", "iterations", "seed")
+_ALWAYS = ("algorithm", "k", "lam", "eta", "alpha", "iterations", "seed")
 _SETTINGS = {name: spec for name, spec in SPECS.items() if name != "fold"}
 _LAB = {f"lab_{name}": spec for name, spec in specs_of(Laboratory).items()}
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
@@ -28,9 +28,10 @@ class Link:
 
 def write(link: Link) -> dict[str, str]:
     query: dict[str, Any] = {"view": link.view, "data": link.source}
+    usual = defaults_for(link.settings.algorithm)
     for name in _SETTINGS:
         value = getattr(link.settings, name)
-        if name in _ALWAYS or value != getattr(DEFAULTS, name):
+        if link.settings.uses(name) and (name in _ALWAYS or value != usual[name]):
             query[name] = value
     if link.source == "lab":
         query |= {key: getattr(link.lab, key.removeprefix("lab_")) for key in _LAB}
@@ -64,15 +65,18 @@ def read(query: Mapping[str, str]) -> tuple[Link, list[str]]:
         return Spec("", "", str, choices=dict.fromkeys(options, ""))
 
     plain = Laboratory()
+    usual = defaults_for(accept("algorithm", SPECS["algorithm"], DEFAULTS.algorithm))
     settings = Settings(
-        **{name: accept(name, spec, getattr(DEFAULTS, name)) for name, spec in _SETTINGS.items()}
+        **{name: accept(name, spec, usual[name]) for name, spec in _SETTINGS.items()}
     )
     lab = Laboratory(
         **{key[4:]: accept(key, spec, getattr(plain, key[4:])) for key, spec in _LAB.items()}
     )
     source = accept("data", one_of((*BUILT_IN, "upload")), BUILT_IN[0])
-    order = accept("order", one_of(ORDERS[:2]), None)
-    return Link(settings, source, lab, query.get("listener"), order, query.get("view")), complaints
+    order = accept("order", one_of((OWN, *WITH_SECOND_MODEL)), None)
+    return Link(settings, source, lab, query.get("listener"), order, query.get("view")), list(
+        dict.fromkeys(complaints)
+    )
 
 
 def _value(name: str, spec: Spec, text: str) -> Any:

@@ -22,7 +22,7 @@ Views = dict[str | None, tuple[str, View]]
 _TUNE: Views = {
     "lam": ("λ curve", partial(tune.curve, "lam")),
     "k": ("k curve", partial(tune.curve, "k")),
-    "eta": ("η curve", partial(tune.curve, "eta")),
+    "eta": ("η or α curve", partial(tune.curve, "eta")),
     "map": ("k × λ map", tune.heat_map),
     "compare": ("Compare runs", compare.runs),
     "test": ("Sealed test", compare.sealed_test),

@@ -5,13 +5,13 @@ from collections import Counter
 import streamlit as st
 
 from mfdemo.data.dataset import Data
-from mfdemo.recommend.lists import ORDERS, Audience, default_order, order_label
+from mfdemo.recommend.lists import ORDERS, OWN, POPULAR, Audience, orders_for
 from mfdemo.recommend.taste_map import best_known
 from mfdemo.render.markup import parts
 from mfdemo.runs import Trained
 from mfdemo.ui import actions
 from mfdemo.ui.visit import Visit
-from mfdemo.ui.widgets import bound, choice
+from mfdemo.ui.widgets import bound
 
 MOST_OPTIONS, MOST_PINS = 3000, 8
 
@@ -57,27 +57,27 @@ def listener(visit: Visit) -> None:
 
 
 def order(visit: Visit) -> None:
-    data, usual = visit.data, default_order(visit.data)
-    labels = {
-        order: order_label(order, data)
-        for order in ("chance" if usual == "chance" else ORDERS[0], ORDERS[1])
-    }
-    labels["predicted"] = "Plain U·Vᵀ"
+    orders = [order for order in orders_for(visit.settings) if order != POPULAR]
 
     def write(order: str) -> None:
-        actions.update(order=None if order == usual else order)
+        actions.update(order=None if order == OWN else order)
 
-    labels.setdefault(visit.list_order, order_label(visit.list_order, data))
-    choice("Order", labels, visit.list_order, write, f"order_{data.kind}_{usual}", width="stretch")
+    st.selectbox(
+        "List order",
+        orders,
+        format_func=ORDERS.__getitem__,
+        filter_mode=None,
+        help="The second model is a fixed implicit ALS, which no slider changes.",
+        **bound("order", visit.list_order, write, index=orders.index(visit.list_order)),
+    )
 
 
-def listener_and_order(visit: Visit, run: Trained) -> None:
-    left, right = st.columns([3, 2])
+def listener_and_history(visit: Visit, run: Trained) -> None:
+    left, right = st.columns([2, 3], vertical_alignment="center")
     with left:
         listener(visit)
-    with right:
-        order(visit)
-    st.html(parts.history_line(Audience.of(run), visit.listener_number, 5))
+    with right, st.container(key="played"):
+        st.html(parts.history_line(Audience.of(run), visit.listener_number, 6))
 
 
 def item_labels(visit: Visit) -> dict[str, int]:
@@ -106,5 +106,5 @@ def pin(visit: Visit) -> None:
         width=78,
         help=f"Keep up to {MOST_PINS} runs, to compare them on the Tune page.",
         on_click=actions.toggle_pin,
-        disabled=not pinned and len(visit.on_this_data(visit.pins)) >= MOST_PINS,
+        disabled=not pinned and len(visit.comparable(visit.pins)) >= MOST_PINS,
     )

@@ -1,48 +1,16 @@
-"""What the browser needs to play a run: its curve, and each step's verdict and list."""
+"""The work behind the Train page, done a slice at a time."""
 
 from collections.abc import Iterator
 from time import perf_counter
-from typing import Any
 
-from mfdemo.engine.model import Model, Posterior
-from mfdemo.engine.training import Measures
-from mfdemo.lessons.verdict import verdict
-from mfdemo.recommend.lists import Audience, nothing_left, order_label
-from mfdemo.render import markup
-from mfdemo.render.charts.curves import learning_curve
-from mfdemo.render.markup import parts
-from mfdemo.runs import Trained
-from mfdemo.ui.jobs import Recording
+from mfdemo.engine.model import Model
+from mfdemo.engine.ranking import Quality, exam
+from mfdemo.lessons.shortfall import Shortfall, shortfall
+from mfdemo.lessons.verdict import Verdict, judge
+from mfdemo.recommend.lists import Audience, Top
+from mfdemo.ui.jobs import Job, Recording
 
-
-class Steps:
-    """The player's data, extended as the run grows."""
-
-    def __init__(self) -> None:
-        self.steps: list[dict[str, Any]] = []
-
-    def payload(self, run: Trained, done: bool, previous: tuple[Measures, ...]) -> dict[str, Any]:
-        for position in range(len(self.steps), len(run.curve)):
-            measures, box = run.curve[position], parts.verdict_box(verdict(run, position))
-            self.steps.append(
-                {"iteration": measures.iteration, "best": measures.best, "verdict": box}
-            )
-        settings, ending = run.settings, ""
-        if run.diverged:
-            ending = f"Diverged at step {len(run.curve)}"
-        elif settings.patience:
-            ending = f"Stopped at {run.curve[-1].iteration:g}, kept step {run.step.iteration:g}"
-        halves = 2 if settings.half_sweeps and settings.uses("half_sweeps") else 1
-        return {
-            "figure": learning_curve(run, previous),
-            "steps": self.steps,
-            "done": done,
-            "iterations": settings.iterations,
-            "planned": settings.iterations * halves,
-            "chosen": run.position,
-            "verdict": parts.verdict_box(verdict(run)),
-            "ending": ending,
-        }
+_QUICK_RANKING = 1e9  # multiplications; past this, only the last step's lists are all checked
 
 
 class Lists:
@@ -50,12 +18,12 @@ class Lists:
 
     def __init__(self, recording: Recording, listener: int, order: str) -> None:
         self.recording, self.listener, self.order = recording, listener, order
-        self.lists: dict[int, list[tuple[int, str, bool]]] = {}
+        self.tops: dict[int, Top] = {}
         self._replay: Iterator[tuple[int, Model]] = recording.replay()
 
     @property
     def done(self) -> bool:
-        return self.recording.done and len(self.lists) == len(self.recording.run.curve)
+        return self.recording.done and len(self.tops) == len(self.recording.run.curve)
 
     def advance(self, seconds: float) -> None:
         """Train on, noting each new step's list; then go back for any that are missing."""
@@ -69,27 +37,37 @@ class Lists:
             self._note(*next(self._replay))
 
     def _note(self, position: int, model: Model) -> None:
-        if position not in self.lists:
-            run = self.recording.run
-            top = Audience.of(run, model).top(self.listener, self.order)
-            scores = markup.score_texts(top, self.order, run.data)
-            self.lists[position] = list(
-                zip(top.items.tolist(), scores, top.hits.tolist(), strict=True)
-            )
+        if position not in self.tops:
+            audience = Audience.examined(self.recording.run, model)
+            self.tops[position] = audience.top(self.listener, self.order)
 
-    def payload(self) -> dict[str, Any]:
-        run = self.recording.run
-        data, words = run.data, run.data.words
-        hits = {entry[0]: entry[2] for entries in self.lists.values() for entry in entries}
-        sampled = isinstance(run.model, Posterior)
-        return {
-            "lists": {str(position): entries for position, entries in self.lists.items()},
-            "rows": {str(item): parts.row(item, hit, data) for item, hit in hits.items()},
-            "listener": data.listeners[self.listener],
-            "hidden": len(Audience.of(run).hits(self.listener)),
-            "heading": f"{words.value}, 90% interval"
-            if sampled
-            else order_label(self.order, data).lower(),
-            "hitMeans": markup.hit_means(data),
-            "empty": parts.paragraph(nothing_left(data), "history"),
-        }
+
+class Findings:
+    """What is learned once a run has ended. Each stays None, or missing, until it is known."""
+
+    def __init__(self) -> None:
+        self.verdict: Verdict | None = None
+        self.shortfall: Shortfall | None = None
+        self.qualities: dict[int, Quality] = {}
+
+
+def study(recording: Recording, order: str) -> tuple[Findings, Job[None]]:
+    """The findings, and the job that fills them in: what the viewer needs soonest comes first."""
+    findings, run = Findings(), recording.run
+    width = sum(draw.k for draw in run.model.draws)
+    quick = len(exam(run.split).listeners) * len(run.data.items) * width <= _QUICK_RANKING
+
+    def examine(models: Iterator[tuple[int, Model]]) -> Iterator[None]:
+        for position, model in models:
+            if position not in findings.qualities:
+                findings.qualities[position] = Audience.examined(run, model).quality(order)
+            yield None
+
+    def work() -> Iterator[None]:
+        yield from examine(iter(recording.kept().items() if quick else [(run.position, run.model)]))
+        findings.verdict = yield from judge(run)
+        findings.shortfall = yield from shortfall(run, order)
+        if quick and len(findings.qualities) < len(run.curve):
+            yield from examine(recording.replay())
+
+    return findings, Job(work())

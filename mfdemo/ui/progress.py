@@ -1,17 +1,22 @@
 """Views that wait for long work: a run to its end, or a sweep."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from mfdemo.lessons import sweeps
+from mfdemo.lessons.shortfall import shortfall
+from mfdemo.lessons.trials import Work
 from mfdemo.runs import Trained
 from mfdemo.ui import actions, components
 from mfdemo.ui.jobs import Job
 from mfdemo.ui.visit import View, Visit
 from mfdemo.ui.widgets import notice
+
+Result = TypeVar("Result")
 
 SLICE = 0.15  # seconds of long work between two updates of the page
 
@@ -44,7 +49,7 @@ def with_run(view: Callable[[Visit, Trained], None]) -> View:
 
 
 def swept(
-    visit: Visit, slot: str, grid: Sequence[dict[str, Any]], finished: str = "", **how: bool
+    visit: Visit, slot: str, grid: Sequence[dict[str, Any]], finished: str = "", **how: Any
 ) -> list[sweeps.Point]:
     """Take a sweep a little further, with its progress and a way to stop it."""
     # The swept settings are left out of the key, so clicking a point doesn't start it over.
@@ -68,10 +73,53 @@ def swept(
     return points
 
 
+def awaited(
+    visit: Visit, slot: str, key: Hashable, work: Callable[[], Work[Result]]
+) -> list[Result]:
+    """The result of some trials, in a list that stays empty until they have all run."""
+
+    def collect() -> Iterator[tuple[Result] | None]:
+        yield ((yield from work()),)
+
+    job = visit.remember(slot, key, lambda: Job(collect()), size=visit.settings.method.model_bytes)
+    job.advance(SLICE)
+    if not job.done:
+        components.ask_for_more()
+    return [result for (result,) in job.results]
+
+
+def mention_shortfall(visit: Visit, run: Trained) -> None:
+    """If the lists lose to a popularity chart, say why, and offer what does better."""
+    order = visit.list_order
+    for found in filter(
+        None, awaited(visit, "shortfall", (visit.key, order), partial(shortfall, run, order))
+    ):
+        with st.container(horizontal=True, vertical_alignment="center", key="shortfall"):
+            notice(f"These lists lose to a popularity chart. {found.reason}", "warning")
+            if found.switch:
+                st.button(found.offer, on_click=actions.switch_model, args=(found.switch,))
+
+
+def any_finished(points: list[sweeps.Point], planned: int) -> bool:
+    """False, with a notice, if every run of a sweep has diverged."""
+    if len(points) < planned or any(math.isfinite(point["train"]) for point in points):
+        return True
+    notice("Every run of this sweep diverged, so there is nothing to draw. Lower η.", "error")
+    return False
+
+
+def needs_amounts(visit: Visit) -> bool:
+    """Whether the model predicts amounts. If not, say so."""
+    if not visit.settings.method.predicts_amounts:
+        notice("This view is about predicted amounts, and this model only ranks.")
+        st.button("Switch to ALS", on_click=actions.use_algorithm, args=("als",))
+    return visit.settings.method.predicts_amounts
+
+
 def applies(visit: Visit, name: str) -> bool:
     """Whether varying a setting would change anything. If not, say why."""
     if reason := sweeps.why_not(name, visit.settings):
         notice(reason)
         if name == "eta":
-            st.button("Switch to SGD", on_click=partial(actions.change, algorithm="sgd"))
+            st.button("Switch to SGD", on_click=actions.use_algorithm, args=("sgd",))
     return not reason

@@ -6,7 +6,7 @@ import streamlit as st
 
 from mfdemo.data import lastfm
 from mfdemo.data.dataset import DataError
-from mfdemo.ui import actions, memory, widgets
+from mfdemo.ui import actions, memory, pickers, widgets
 from mfdemo.ui.visit import Visit
 
 _SOURCES = {
@@ -15,8 +15,7 @@ _SOURCES = {
     "lab": "Laboratory (simulated)",
     "upload": "Your data",
 }
-_MORE = ("patience", "biases", "half_sweeps", "penalty", "lam_v")
-_SPLIT = ("train_share", "holdout", "test", "seed")
+_FIRST = ("algorithm", "k", "eta", "iterations")
 
 
 def sidebar(visit: Visit) -> None:
@@ -44,15 +43,17 @@ def sidebar(visit: Visit) -> None:
             st.caption("These imply λ_U = {:.3g} and λ_V = {:.3g}.".format(*settings.lambdas))
     if settings.uses("eta"):
         widgets.setting(visit, "eta")
-    else:
+    elif len(settings.record.controls) == 1:
         widgets.setting(visit, "eta", disabled=True, label=f"No η: {settings.method.brief}")
     widgets.setting(visit, "iterations")
 
     more = st.expander("More settings", key="more", on_change="rerun")
     if more.open:
         with more:
-            for name in filter(settings.uses, _MORE + _SPLIT):
-                widgets.setting(visit, name)
+            pickers.order(visit)
+            for name in settings.in_effect():
+                if name not in (*_FIRST, *settings.record.controls, "fold"):
+                    widgets.setting(visit, name)
     if visit.source == "simulated":
         st.caption("The listening is simulated. The artists are real, with model-labelled genres.")
 

@@ -10,14 +10,15 @@ from mfdemo.data.dataset import Data
 from mfdemo.data.laboratory import Laboratory
 from mfdemo.engine.settings import Settings
 from mfdemo.engine.training import Measures
-from mfdemo.lessons.verdict import verdict
-from mfdemo.recommend.lists import default_order
+from mfdemo.lessons.trials import finished
+from mfdemo.lessons.verdict import judge
+from mfdemo.recommend.lists import OWN, orders_for
 from mfdemo.runs import Trained
 from mfdemo.ui import link, memory
 from mfdemo.ui.jobs import KEPT_BYTES, Recording
 
 Value = TypeVar("Value")
-RunKey = tuple[str, tuple[Any, ...]]  # the data's digest, and the settings in effect
+RunKey = tuple[str, str, tuple[Any, ...]]  # the data's digest, the metric and the settings
 
 simulated_data = cache(bundled.load)
 lastfm_data = cache(lastfm.load)
@@ -35,7 +36,7 @@ class Pin:
 
     @classmethod
     def of(cls, run: Trained) -> "Pin":
-        return cls(run.settings, run.curve, run.step.measures, verdict(run).headline)
+        return cls(run.settings, run.curve, run.step.measures, finished(judge(run)).headline)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Visit(link.Link):
 
     @property
     def list_order(self) -> str:
-        return self.order or default_order(self.data)
+        return self.order if self.order in orders_for(self.settings) else OWN
 
     @property
     def key(self) -> RunKey:
@@ -70,10 +71,11 @@ class Visit(link.Link):
 
     def key_of(self, settings: Settings) -> RunKey:
         """The same for any two runs that would give the same numbers."""
-        return self.data.digest, tuple(settings.in_effect().items())
+        return self.data.digest, settings.method.metric.name, tuple(settings.in_effect().items())
 
-    def on_this_data(self, kept: Mapping[RunKey, Value]) -> dict[RunKey, Value]:
-        return {key: value for key, value in kept.items() if key[0] == self.data.digest}
+    def comparable(self, kept: Mapping[RunKey, Value]) -> dict[RunKey, Value]:
+        """The runs that can share a chart with this one: the same data, and the same metric."""
+        return {key: value for key, value in kept.items() if key[:2] == self.key[:2]}
 
     def remember(self, slot: str, key: Hashable, make: Callable[[], Value], **size: int) -> Value:
         return memory.remember(slot, key, make, shared=self.source != "upload", **size)

@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from mfdemo.engine.settings import SPECS
 from mfdemo.engine.spec import Spec
 from mfdemo.lessons.labels import shown_value
 from mfdemo.render.markup import parts
@@ -60,10 +59,13 @@ def control(
 
 def setting(visit: Visit, name: str, **more: Any) -> None:
     def write(new: Any) -> None:
-        actions.change(**{name: None if new == OFF else new})
+        if name == "algorithm":
+            actions.use_algorithm(new)
+        else:
+            actions.change(**{name: None if new == OFF else new})
 
     value = getattr(visit.settings, name)
-    control(name, SPECS[name], OFF if value is None else value, write, name, **more)
+    control(name, visit.settings.spec(name), OFF if value is None else value, write, name, **more)
 
 
 def choice(

@@ -96,9 +96,9 @@ def test_a_long_sweep_can_be_cancelled_and_continued(slow_visit):
 
 def test_a_late_pulse_does_not_undo_a_preset(slow_visit):
     page, *lines = slow_visit("/?algorithm=bpmf&k=64&iterations=200&seed=9")
-    with_a_pulse_behind(page.get_by_role("button", name="Overfit").click, *lines)
-    expect(page.locator(".mf-verdict")).to_contain_text("Overfitting since step")
-    assert settings_in(page.url).items() >= {"algorithm": "sgd", "k": "16", "lam": "0"}.items()
+    with_a_pulse_behind(page.get_by_role("button", name="Just right").click, *lines)
+    expect(page.locator(".mf-verdict")).to_contain_text("Well fitted")
+    assert settings_in(page.url).items() >= {"algorithm": "bpmf", "iterations": "60"}.items()
 
 
 def test_a_second_slider_moved_before_the_answer_keeps_both_changes(slow_visit):

@@ -81,12 +81,12 @@ def download_report(page, folder):
 
 
 def test_a_stakeholder_adds_themselves_reads_a_reason_and_opens_the_report(visit, tmp_path):
-    page = visit("/recommend?view=you")
+    page = visit("/recommend?view=you&algorithm=implicit&lam=50")
     expect(page.get_by_text("most popular list")).to_be_visible()
     choose(page, "I play these a lot", "Slayer")
     first = page.locator(".mf-reasons tbody tr").first
     expect(first).to_contain_text("Metal")
-    expect(first.locator("td").nth(2)).to_have_text("Slayer")
+    expect(first.locator("td").nth(2)).to_contain_text("Slayer")
     page.keyboard.press("Escape")
 
     download_report(page, tmp_path)

@@ -24,6 +24,15 @@ WATCH = """() => {
   })();
 }"""
 
+HEADLINES = """() => {
+  window.headlines = [];
+  (function look() {
+    const now = document.querySelector('.mf-verdict b').textContent;
+    if (now !== headlines.at(-1)) headlines.push(now);
+    requestAnimationFrame(look);
+  })();
+}"""
+
 
 def test_the_curve_grows_and_lambda_changes_the_curve_and_the_list(visit, bundled):
     page = visit()
@@ -32,9 +41,9 @@ def test_the_curve_grows_and_lambda_changes_the_curve_and_the_list(visit, bundle
     wait_for(page, "finished")
     curve, names = holdout(page), top_ten(page)
     assert len(early) < len(curve) and curve[: len(early)] == early
-    run = mfdemo.train(bundled)
+    run = mfdemo.train(bundled, lam=0.1)
     assert curve == pytest.approx(run.history["holdout_rmse"].tolist(), rel=1e-4)
-    assert names == run.recommend("humble-alpaca")["name"].tolist()
+    assert names == run.recommend("humble-alpaca", held_out=True)["name"].tolist()
 
     page.evaluate(WATCH)
     retrain(page, lambda: click_slider(page, "lam", 0.15))
@@ -55,7 +64,9 @@ def test_pause_step_scrub_restart_and_speed(visit, bundled):
     assert len(holdout(page)) == 5
     assert (
         top_ten(page)
-        == mfdemo.train(bundled, "sgd", iterations=4).recommend("humble-alpaca")["name"].tolist()
+        == mfdemo.train(bundled, "sgd", iterations=4)
+        .recommend("humble-alpaca", held_out=True)["name"]
+        .tolist()
     )
 
     choose(page, "Listener", "hazy-ferret")
@@ -112,13 +123,13 @@ def test_the_address_is_a_link_and_pages_share_the_run(visit, server):
 
 
 def test_controls_show_the_shared_state_on_every_page_and_back_goes_back(visit):
-    page = visit("/?lam=0.01&order=predicted&listener=hazy-ferret")
+    page = visit("/?lam=0.01&order=expected&listener=hazy-ferret")
     for title in ("Recommend", "Train", "Take away", "Recommend"):
         open_page(page, title)
         page.wait_for_timeout(700)
         idle(page)
         assert page.get_by_role("combobox", name="Listener").input_value().startswith("hazy-ferret")
-    expect(page.get_by_role("radio", name="Plain")).to_be_checked()
+    expect(page.get_by_text("This order uses a second model")).to_be_visible()
     page.go_back()
     expect(page.get_by_role("button", name="Download the report")).to_be_visible()
     open_page(page, "Present")
@@ -172,3 +183,27 @@ def test_the_presenter_view_has_keys_and_little_else(visit):
     wait_for(page, "playing")
     page.get_by_role("link", name="Exit").click()
     expect(page.get_by_test_id("stSidebar")).to_be_visible()
+
+
+def test_advice_is_a_button_that_keeps_its_promise_and_the_headline_changes_once(visit):
+    page = visit("/?algorithm=sgd&lam=0.2&iterations=100")
+    page.wait_for_selector(".mf-verdict b")
+    page.evaluate(HEADLINES)
+    wait_for(page, "finished")
+    assert page.evaluate("headlines") in (["Training: ", "Underfitting: "], ["Underfitting: "])
+    button = page.locator(".mf-advice")
+    promised = float(button.inner_text().split("→")[1])
+    retrain(page, button.click)
+    wait_for(page, "finished")
+    assert holdout(page)[-1] == pytest.approx(promised, abs=6e-4)
+    expect(page.locator(".mf-verdict")).to_contain_text("Well fitted")
+
+
+def test_a_losing_list_offers_the_switch(visit):
+    page = visit("/?lam=0.001")
+    switch = page.locator(".mf-switch")
+    promised = switch.inner_text().split("→ ")[1]
+    retrain(page, switch.click)
+    wait_for(page, "finished")
+    expect(page.locator(".mf-share")).to_contain_text(f"{promised} of all listeners")
+    expect(page.locator(".mf-plot")).to_contain_text("List quality")

@@ -13,6 +13,8 @@ import trustme
 import mfdemo
 from mfdemo.data import lastfm, simulate
 from mfdemo.data.laboratory import Laboratory
+from mfdemo.engine.metrics import RMSE
+from mfdemo.engine.settings import DEFAULTS
 from mfdemo.paths import DATA
 
 
@@ -39,7 +41,7 @@ def test_the_noise_floor_is_the_error_of_the_truth(bundled):
 
 def test_lambda_matters_on_the_bundled_data(bundled):
     errors = mfdemo.sweep(bundled, "lam", [0.001, 0.05, 0.1, 0.15, 1], k=16)["holdout_rmse"]
-    assert errors.min() <= 0.85 * mfdemo.train(bundled, iterations=0).split.baseline_errors[1]
+    assert errors.min() <= 0.85 * RMSE.baselines(bundled.split(DEFAULTS.split))["biases alone"]
     assert min(errors.iloc[0], errors.iloc[-1]) >= 1.3 * errors.min()
 
 

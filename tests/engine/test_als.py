@@ -186,4 +186,6 @@ def test_planted_factors_are_recovered(options):
 
 def test_a_huge_lambda_with_biases_leaves_the_biases_only_baseline(bundled):
     run = mfdemo.train(bundled, lam=1e6, biases=True)
-    assert run.step.holdout_rmse == pytest.approx(run.split.baseline_errors[1], abs=1e-3)
+    assert run.step.holdout_rmse == pytest.approx(
+        run.split.baselines.errors(run.split.holdout)[1], abs=1e-3
+    )

@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 
 import mfdemo
-from mfdemo.engine import chance, textbook
+from mfdemo.engine import textbook
 from mfdemo.engine.algorithms import bpmf
 from mfdemo.engine.model import Side
-from mfdemo.engine.settings import DEFAULTS
 from mfdemo.kernels.rows import Rows
 from mfdemo.lessons import diagnostics
-from mfdemo.lessons.inside import as_table
 
 
 @pytest.mark.parametrize("solver", ["als", "sgd"])
@@ -80,11 +78,3 @@ def test_intervals_are_calibrated_and_wider_with_less_history(bundled):
     assert ((top["low"] < amounts) & (amounts < top["high"])).all()
     with pytest.raises(ValueError, match="bpmf"):
         mfdemo.train(bundled, iterations=1).interval(["a"], ["b"])
-
-
-def test_the_chance_vectors_solve_the_dense_weighted_problem(small):
-    train = small.split(DEFAULTS.split).train
-    model = chance.fit(train, np.random.default_rng(0))
-    for r, found in zip(as_table(train)[::20], model.X[::20], strict=True):
-        expected = textbook.implicit(r, model.Y.astype(float), model.lam, alpha=1).u
-        np.testing.assert_allclose(found, expected, atol=1e-4)

@@ -32,13 +32,14 @@ def test_an_epoch_is_the_written_rule(small, k, biases):
     assert sorted(order) == list(range(len(pairs)))
     for at in order:
         u, i = pairs.listeners[at], pairs.items[at]
-        n = np.array([pairs.listener_counts[u], pairs.item_counts[i]])
+        n_u, n_i = pairs.listener_counts[u], pairs.item_counts[i]
         left = pairs.values[at] - before.offset - b[u] - c[i]
         if biases:  # each is a vector of one number, whose partner is 1
-            rest, lams = left - U[u] @ V[i], np.array([LISTENER_BIAS_PENALTY, ITEM_BIAS_PENALTY])
-            [b[u]], _ = textbook.sgd(rest + b[u], b[[u]], np.ones(1), eta, lams, n)
-            _, [c[i]] = textbook.sgd(rest + c[i], np.ones(1), c[[i]], eta, lams, n)
-        U[u], V[i] = textbook.sgd(left, U[u], V[i], eta, lam * n, n)
+            rest, one = left - U[u] @ V[i], np.ones(1)
+            penalties = LISTENER_BIAS_PENALTY, n_u, ITEM_BIAS_PENALTY, n_i
+            [b[u]], _ = textbook.sgd(rest + b[u], b[[u]], one, eta, *penalties)
+            _, [c[i]] = textbook.sgd(rest + c[i], one, c[[i]], eta, *penalties)
+        U[u], V[i] = textbook.sgd(left, U[u], V[i], eta, lam * n_u, n_u, lam * n_i, n_i)
     for ours, theirs in (
         (after.U, U),
         (after.V, V),

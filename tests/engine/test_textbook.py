@@ -43,7 +43,7 @@ def test_an_sgd_visit_goes_down_its_share_of_the_gradient():
     def share(x):
         return (4 - x[:3] @ x[3:]) ** 2 + 0.6 / 2 * x[:3] @ x[:3] + 0.9 / 5 * x[3:] @ x[3:]
 
-    after = textbook.sgd(4, V[0], V[1], 0.01, np.array([0.6, 0.9]), np.array([2, 5]))
+    after = textbook.sgd(4, V[0], V[1], 0.01, 0.6, 2, 0.9, 5)
     before = V[:2].ravel()
     np.testing.assert_allclose(np.ravel(after), before - 0.01 / 2 * gradient(share, before))
 

@@ -1,145 +1,201 @@
-"""Presets and verdicts."""
+"""Tuning, presets, verdicts and advice."""
+
+from itertools import groupby
 
 import numpy as np
 import pytest
 
 import mfdemo
-from mfdemo.engine.settings import DEFAULTS
-from mfdemo.lessons.labels import names_by_difference
-from mfdemo.lessons.tuning import PRESETS, preset
-from mfdemo.lessons.verdict import verdict
+from mfdemo.engine.algorithms import ALGORITHMS
+from mfdemo.engine.metrics import RMSE
+from mfdemo.engine.settings import DEFAULTS, defaults_for
+from mfdemo.lessons.advice import changes
+from mfdemo.lessons.presets import PRESETS, tuning
+from mfdemo.lessons.shortfall import shortfall
+from mfdemo.lessons.trials import finished
+from mfdemo.lessons.verdict import at_step
 from mfdemo.recommend.lists import Audience
-from mfdemo.runs import train_to_end
-from mfdemo.ui.jobs import Job, Recording
-from mfdemo.ui.playback import Lists
 from tests.samples import class_survey, from_rows
 
-
-def preset_runs(data, seed=0):
-    return [train_to_end(data, preset(name, data, DEFAULTS.but(seed=seed))) for name in PRESETS]
+KINDS = dict(zip(PRESETS, ("underfitting", "good", "overfitting", "diverged"), strict=True))
 
 
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("source", ["bundled", "lastfm"])
-def test_each_preset_teaches_its_lesson(request, source, seed):
-    data = request.getfixturevalue(source)
-    under, right, over, _ = runs = preset_runs(data, seed)
-    assert [verdict(run).kind for run in runs] == [
-        "underfitting",
-        "good",
-        "overfitting",
-        "diverged",
+def trained(data, **settings):
+    try:
+        return mfdemo.train(data, **settings)
+    except mfdemo.Diverged as error:
+        return error.run
+
+
+def preset_runs(data, algorithm="als", seed=0):
+    found = finished(tuning(data, defaults_for(algorithm).but(seed=seed)))
+    return {name: trained(data, **settings) for name, settings in found.presets.items()}
+
+
+def biases_alone(run):
+    return RMSE.baselines(run.split)["biases alone"]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("source", ["bundled", "lastfm", "movielens", "lab", "survey"])
+def test_every_preset_does_what_it_says_and_three_differ_in_lambda_alone(
+    request, source, algorithm
+):
+    runs = preset_runs(request.getfixturevalue(source), algorithm)
+    right = runs["Just right"]
+    for name, run in runs.items():
+        assert run.verdict.kind == KINDS[name] or (run is right and run.verdict.kind == "nothing")
+    for name in runs.keys() & {"Underfit", "Overfit"}:
+        assert runs[name].settings == right.settings.with_lambda(
+            runs[name].settings.lambdas[0]
+        ) or (changes(right.settings, runs[name].settings).keys() == {"sigma_u", "sigma_v"})
+    suits = (source, algorithm) == ("lastfm", "implicit") or (
+        source != "lastfm" and algorithm == "als"
+    )
+    if suits or (source == "bundled" and right.settings.method.has_lambda):
+        assert len(runs) == 4
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("algorithm", ["als", "sgd"])
+def test_the_tuned_list_is_three_times_as_good_as_the_others(bundled, algorithm, seed):
+    runs = preset_runs(bundled, algorithm, seed)
+    untrained = mfdemo.train(bundled, algorithm, iterations=0, seed=seed)
+    others = [
+        Audience.of(run).quality().ndcg for run in (untrained, runs["Underfit"], runs["Overfit"])
     ]
-    assert under.step.train_rmse > 1.3 * right.step.holdout_rmse
-    assert under.step.holdout_rmse < 1.05 * under.step.train_rmse
-    swept = mfdemo.sweep(data, "lam", [0.03, 0.07, 0.1, 0.15, 0.2, 0.3], seed=seed)
-    assert right.step.holdout_rmse <= 1.005 * swept["holdout_rmse"].min()
-    train, holdout = over.history["train_rmse"], over.history["holdout_rmse"]
-    assert train[::10].is_monotonic_decreasing
-    assert holdout.min() < 0.75 * holdout[0] and holdout.iloc[-1] >= 1.15 * holdout.min()
-    assert verdict(over).since == holdout.idxmin()
+    assert Audience.of(runs["Just right"]).quality().ndcg >= 3 * max(others)
 
 
-@pytest.mark.parametrize("source", ["lab", "movielens", "survey"])
-def test_presets_find_their_settings_on_other_data(request, source):
-    runs = preset_runs(request.getfixturevalue(source))
-    assert [verdict(run).kind for run in runs] == [
-        "underfitting",
-        "good",
-        "overfitting",
-        "diverged",
+@pytest.mark.parametrize("scale", [1e-3, 0.2, 1, 20, 1e6])
+@pytest.mark.parametrize("shift", [0, -3, 50])
+def test_tuning_finds_the_pattern_on_any_scale(survey, scale, shift):
+    table = survey.table.assign(rating=scale * (survey.values + shift)).drop(columns="value")
+    run = mfdemo.tune(mfdemo.load(table))
+    assert run.step.holdout_rmse < 0.7 * biases_alone(run) and run.settings.k <= 4
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("algorithm", ["als", "sgd", "pmf", "bpmf"])
+def test_tuning_never_ends_worse_than_biases_alone(seed, algorithm):
+    rng = np.random.default_rng(seed)
+    levels, size = rng.normal(size=(2, 30)), 10.0 ** rng.integers(-2, 4)
+    rows = [
+        (u, i, size * (levels[0, u] + levels[1, i] + rng.normal()))
+        for u in range(30)
+        for i in range(12)
     ]
-    under, right, over, _ = (run.step.holdout_rmse for run in runs)
-    assert min(under, over) > 1.15 * right
+    run = mfdemo.tune(from_rows(rows, "rating"), algorithm)
+    assert run.step.holdout_rmse <= biases_alone(run) * (1 + 1e-6)
 
 
-def test_presets_follow_the_scale_of_the_ratings(survey):
-    table = survey.table.assign(rating=20 * survey.values).drop(columns="value")
-    kinds = [verdict(run).kind for run in preset_runs(mfdemo.load(table))]
-    assert kinds == ["underfitting", "good", "overfitting", "diverged"]
+def test_tuning_keeps_what_is_given_and_its_settings_train_again(small):
+    run = mfdemo.tune(small, "sgd", k=3, iterations=7, biases=True, seed=4)
+    assert (run.settings.k, run.settings.iterations, run.settings.biases) == (3, 7, True)
+    assert mfdemo.train(small, **run.settings).history.equals(run.history)
+    assert mfdemo.tune(small, lam=0.123).settings.lam == 0.123
+    assert (
+        mfdemo.tune(mfdemo.load(small.table[["listener", "item"]])).settings.algorithm == "implicit"
+    )
+    with pytest.raises(ValueError, match="needs a holdout"):
+        mfdemo.tune(small, holdout=0)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_class_of_25_gets_sensible_defaults_sweeps_and_lists(seed):
     data = mfdemo.load(class_survey(seed))
     run = mfdemo.train(data)
-    assert run.step.holdout_rmse < 0.95 * min(run.split.baseline_errors)
-    errors = mfdemo.sweep(data, "lam", [0.001, 0.1, 1])["holdout_rmse"]
-    assert errors.idxmin() == 1
+    assert run.step.holdout_rmse < 0.95 * min(RMSE.baselines(run.split).values())
+    assert mfdemo.sweep(data, "lam", [0.001, 0.1, 1])["holdout_rmse"].idxmin() == 1
     given = data.table.set_index(["listener", "item"])["value"]
-    firsts = [given.get((who, run.recommend(who)["item"][0])) for who in data.listeners]
+    firsts = [
+        given.get((who, run.recommend(who, held_out=True)["item"][0])) for who in data.listeners
+    ]
     assert np.mean([rating for rating in firsts if rating]) > given.mean() + 0.5
 
 
 @pytest.mark.parametrize(
     ("settings", "kind", "advice"),
     [
-        ({}, "good", "Overfit preset"),
-        ({"lam": 0.01}, "overfitting", "try λ = 0.1"),
-        ({"lam": 0, "k": 64}, "overfitting", "try λ = 0.1"),
-        ({"algorithm": "sgd", "lam": 0, "patience": 3}, "overfitting", "try λ = 0.1"),
-        ({"lam": 100}, "underfitting", "try λ = 0.1"),
-        ({"k": 1}, "underfitting", "try k = 16"),
-        ({"iterations": 2}, "learning", "more iterations"),
-        ({"algorithm": "sgd", "eta": 0.001}, "learning", "larger η"),
-        ({"algorithm": "sgd", "eta": 0.1}, "underfitting", "lower η"),
-        ({"algorithm": "pmf", "sigma_u": 5, "sigma_v": 5}, "overfitting", "narrower priors"),
-        ({"algorithm": "pmf", "sigma_u": 0.05, "sigma_v": 0.1}, "underfitting", "wider priors"),
-        ({"algorithm": "bpmf", "k": 1}, "underfitting", "try k = 16"),
-        ({"algorithm": "bpmf", "k": 48, "iterations": 40}, "good", "no λ"),
+        ({}, "good", None),
+        ({"lam": 0.01}, "overfitting", {"lam": 0.1}),
+        ({"lam": 0, "k": 64}, "overfitting", {"lam": 0.1}),
+        ({"lam": 100}, "underfitting", {"lam": 0.1}),
+        ({"lam": 1, "patience": 3}, "underfitting", {"lam": 0.1}),
+        ({"k": 4, "lam": 0.001}, "underfitting", {"k": 16, "lam": 0.1}),
+        ({"k": 1}, "underfitting", {"k": 16}),
+        ({"iterations": 2}, "learning", {"iterations": 20}),
+        ({"algorithm": "sgd", "lam": 0.2, "iterations": 100}, "underfitting", {"lam": 0.1}),
+        (
+            {"algorithm": "sgd", "lam": 0.1, "eta": 0.001, "iterations": 100},
+            "learning",
+            {"eta": 0.02},
+        ),
+        ({"algorithm": "sgd", "lam": 0.1, "eta": 1, "iterations": 100}, "diverged", {"eta": 0.02}),
+        ({"algorithm": "bpmf", "k": 64, "iterations": 60}, "good", None),
+        ({"algorithm": "implicit", "lam": 0.01}, "overfitting", {"lam": 50}),
     ],
 )
 def test_the_verdict_names_the_state_and_the_remedy(bundled, settings, kind, advice):
-    found = verdict(mfdemo.train(bundled, **settings))
-    assert found.kind == kind and advice in found.rest
+    found = trained(bundled, **settings).verdict
+    assert (found.kind, found.advice) == (kind, advice)
 
 
-def test_a_flat_wide_gap_is_overfitting_from_the_first_sweep(bundled):
-    run = mfdemo.train(bundled, k=64, lam=0.001)
-    holdout = run.history["holdout_rmse"]
-    assert holdout.iloc[-1] <= 1.01 * holdout.min()
-    assert verdict(run).headline == "Overfitting since step 1"
+def random_settings(rng):
+    settings = defaults_for(rng.choice(list(ALGORITHMS))).but(
+        penalty=rng.choice(["per_play", "per_vector"])
+    )
+    names = ("k", "lam", "eta", "alpha", "sigma_u", "sigma_v", "sigma_r")
+    drawn = {
+        name: rng.choice(settings.spec(name).ladder).item() for name in names if rng.random() < 0.6
+    }
+    rare = {"biases": True, "patience": 2, "half_sweeps": True, "solver": "sgd", "lam_v": 3.0}
+    drawn |= {name: value for name, value in rare.items() if rng.random() < 0.25}
+    return settings.but(iterations=int(rng.integers(1, 60)), **drawn)
 
 
-def test_the_verdict_admits_when_a_baseline_wins(lastfm, bundled):
-    assert "loses to biases alone by 4%" in verdict(mfdemo.train(lastfm)).rest
-    assert "loses even to guessing the mean" in verdict(mfdemo.train(bundled, lam=5)).rest
+@pytest.mark.parametrize("source", ["bundled", "lastfm", "lab", "survey"])
+def test_at_random_settings_advice_always_helps_and_no_verdict_flickers(request, source):
+    data, rng, advised = request.getfixturevalue(source), np.random.default_rng(12), 0
+    for _ in range(40):
+        run = trained(data, **random_settings(rng))
+        verdict = run.verdict
+        headlines = [at_step(verdict, run, n).headline for n in range(len(run.curve))]
+        assert len(list(groupby([*headlines, verdict.headline]))) <= 2
+        assert verdict.since in (None, run.curve[run.curve[-1].best].iteration)
+        assert verdict.advice or verdict.kind in ("good", "nothing")
+        if verdict.advice:
+            after = mfdemo.train(data, **run.settings.but(**verdict.advice))
+            assert after.step.holdout == verdict.promise
+            assert run.diverged or run.metric.worse_by(after.step.holdout, run.step.holdout) < 0
+            assert after.verdict.kind in ("good", "nothing")
+            assert after.settings.k <= 64 and after.settings.iterations <= 200
+            advised += 1
+    assert advised > 20
+
+
+def test_a_dip_and_climb_is_overfitting_since_the_best_step_and_a_flat_gap_names_no_step(bundled):
+    run = mfdemo.train(bundled, "sgd", lam=0, iterations=100)
+    assert run.verdict.since == run.history["holdout_rmse"].idxmin() == 14
+    assert mfdemo.train(bundled, k=64, lam=0.001).verdict.headline == "Overfitting"
+
+
+def test_on_real_plays_the_verdict_leads_away_from_losing_and_the_list_to_implicit_als(lastfm):
+    run = mfdemo.train(lastfm)
+    assert run.verdict.kind == "overfitting" and "loses to biases alone by 4%" in str(run.verdict)
+    assert run.verdict.promise <= biases_alone(run)
+    found = finished(shortfall(run))
+    assert "not whether" in found.reason and found.switch.algorithm == "implicit"
+    assert finished(shortfall(mfdemo.train(lastfm, **found.switch))) is None
+
+
+def test_a_list_that_loses_through_its_settings_is_told_so(bundled):
+    assert "settings" in finished(shortfall(mfdemo.train(bundled, lam=0.001))).reason
+    assert finished(shortfall(mfdemo.train(bundled, **DEFAULTS))) is None
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_pure_noise_is_never_called_well_fitted(seed):
+def test_pure_noise_is_seldom_called_well_fitted(seed):
     rng = np.random.default_rng(seed)
-    data = from_rows([(u, i, rng.integers(1, 6)) for u in range(30) for i in range(12)], "rating")
-    run = preset_runs(data)[1]
-    assert run.step.holdout_rmse > run.split.baseline_errors[0]
-    assert verdict(run).kind in ("nothing", "overfitting") and "more data" in verdict(run).rest
-
-
-def test_runs_are_named_by_what_differs():
-    runs = [DEFAULTS, DEFAULTS.but(lam=0.01), DEFAULTS.but(algorithm="sgd")]
-    assert names_by_difference(runs[:2]) == ["λ = 0.15", "λ = 0.01"]
-    assert names_by_difference(runs[::2]) == ["ALS", "SGD"]
-
-
-def test_a_job_works_only_while_it_is_advanced():
-    seen = []
-    job = Job(seen.append(n) or n for n in range(5))
-    job.advance(0)
-    assert seen == [0] and not job.done
-    job.advance(60)
-    assert job.results == [0, 1, 2, 3, 4] and job.done
-
-
-def test_steps_too_large_to_keep_are_recomputed_exactly(bundled):
-    settings = DEFAULTS.but(algorithm="sgd", k=64, iterations=30)
-    recording = Recording(bundled, settings)
-    recording.advance(600)
-    assert 25 not in recording.kept() and len(recording.kept()) < 20
-    direct = train_to_end(bundled, settings.but(iterations=25))
-    assert np.array_equal(recording.model_at(25).factors.U, direct.model.factors.U)
-    lists = Lists(recording, 7, "expected")
-    lists.advance(600)
-    assert lists.done
-    assert [entry[0] for entry in lists.lists[25]] == Audience.of(direct).top(
-        7, "expected"
-    ).items.tolist()
+    data = from_rows([(u, i, rng.integers(1, 6)) for u in range(90) for i in range(40)], "rating")
+    assert preset_runs(data)["Just right"].verdict.kind == "nothing"

@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
+from benchmarks import inputs
 from mfdemo.paths import ROOT
 from mfdemo.ui import memory, visit
 
@@ -81,3 +82,9 @@ def open_app(monkeypatch):
     monkeypatch.setattr(memory, "private", lambda: store)
     visit.lastfm_data.cache_clear()
     return App
+
+
+@pytest.fixture
+def lastfm_here(reference, tmp_path, monkeypatch):
+    inputs.cache_lastfm(tmp_path)
+    monkeypatch.setenv("MFDEMO_CACHE", str(tmp_path))

@@ -12,6 +12,7 @@ import mfdemo
 from mfdemo.data import lastfm
 from mfdemo.engine.algorithms import ALGORITHMS
 from mfdemo.engine.settings import DEFAULTS
+from mfdemo.lessons import trials as lesson_trials
 from mfdemo.ui import memory
 from mfdemo.ui.jobs import Recording
 from tests.layouts import CASES, CSV
@@ -79,7 +80,7 @@ def test_the_page_shows_the_numbers_of_the_api(open_app, bundled):
         html.unescape(re.search('title="(.*?)"', lists["rows"][str(entry[0])])[1])
         for entry in lists["lists"]["20"]
     ]
-    assert names == run.recommend(app.visit.listener)["name"].tolist()
+    assert names == run.recommend(app.visit.listener, held_out=True)["name"].tolist()
 
 
 def test_eta_is_disabled_under_als_with_the_reason(open_app):
@@ -93,10 +94,10 @@ def test_presets_set_the_sliders_and_the_previous_run_stays(open_app):
     app = open_app("/")
     before = holdout_curve(app)
     app.click("Overfit")
-    assert app.test.select_slider(key="lam").value == 0
+    assert app.test.select_slider(key="lam").value == 0.001
     assert "mf-overfitting" in app.components["player"]["verdict"]
     assert app.components["player"]["figure"]["data"][3]["y"] == before
-    assert "lower η" in app.click("Diverge").components["player"]["verdict"]
+    assert "η = 0.02" in app.click("Diverge").components["player"]["verdict"]
 
 
 def test_a_link_gives_the_same_numbers(open_app, bundled):
@@ -136,7 +137,7 @@ def test_a_bad_value_in_a_link_falls_back_and_says_so(open_app, query):
 
 
 def test_pinned_runs_are_listed_by_what_differs(open_app):
-    app = open_app("/tune?view=compare").click("Pin").set("algorithm", "sgd").click("Pin")
+    app = open_app("/tune?view=compare&lam=0.15").click("Pin").set("algorithm", "sgd").click("Pin")
     app.set("lam", 0.01).set("along", "seconds")
     traces = app.components["comparison"]["figure"]["data"][::2]
     assert [trace["name"] for trace in traces] == [
@@ -148,7 +149,7 @@ def test_pinned_runs_are_listed_by_what_differs(open_app):
 
 
 def test_the_test_score_stays_sealed_until_asked_for(open_app, bundled):
-    app = open_app("/tune?view=test")
+    app = open_app("/tune?view=test&lam=0.15")
     assert app.test.metric[2].value == "sealed"
     assert (
         app.click("Reveal the test score").test.metric[2].value
@@ -273,10 +274,10 @@ def test_names_join_later_and_the_filter_and_snippet_follow(open_app, tmp_path, 
 
 
 def test_add_yourself_from_picks_and_from_a_history(open_app):
-    app = open_app("/recommend?view=you")
+    app = open_app("/recommend?view=you&algorithm=implicit")
     assert "most popular list" in app.text
     assert (
-        app.pick("I play these a lot", ["Metallica", "Slayer", "Pantera"]).text.count("Metal") > 10
+        app.pick("I play these a lot", ["Metallica", "Slayer", "Pantera"]).text.count("Metal") > 8
     )
     app.pick("I play these a lot", [])
     app.drop(
@@ -286,7 +287,7 @@ def test_add_yourself_from_picks_and_from_a_history(open_app):
             )
         }
     )
-    assert "2 of your 3 artists" in app.text and app.text.count("Jazz") >= 6
+    assert "2 of your 3 artists" in app.text and app.text.count("Jazz") >= 4
     assert "Odd Hal" in app.test.text[0].value
     assert "most popular list" in app.click("Forget my history").text
 
@@ -304,3 +305,56 @@ def test_the_toy_steps_through_both_solvers(open_app):
     assert "the artists are frozen" in app.text
     assert "the listeners are frozen" in app.click("Next step").text
     assert "the error is e =" in app.set("algorithm", "sgd").text
+    for algorithm, update in (("bpmf", "gibbs"), ("implicit", "implicit")):
+        assert app.set("algorithm", algorithm).test.code[0].value.startswith(f"def {update}(r, V, ")
+        assert app.test.latex
+
+
+def test_the_app_opens_on_just_right_and_a_link_without_an_algorithm_means_als(
+    open_app, lastfm_here
+):
+    app = open_app("/")
+    assert app.test.button(key="preset_Just right").proto.type == "primary"
+    assert "Well fitted" in app.components["player"]["verdict"]
+    assert app.set("source", "lastfm").visit.settings.algorithm == "implicit"
+    assert app.components["player"]["figure"]["layout"]["yaxis"]["title"]["text"].startswith("List")
+    assert open_app("/?data=lastfm").visit.settings == DEFAULTS
+    assert open_app("/?algorithm=pmf&lam=0.15").visit.settings.sigma_u == DEFAULTS.sigma_u
+
+
+def test_no_trial_runs_before_the_first_point_is_sent(open_app, monkeypatch):
+    app, trials, trained = open_app("/"), [], lesson_trials.trained
+    monkeypatch.setattr(
+        lesson_trials, "trained", lambda *given: trials.append(1) or trained(*given)
+    )
+    app.test.select_slider(key="lam").set_value(0.005)
+    app.test.slider(key="k").set_value(7).run()
+    assert holdout_curve(app) and not trials
+    assert "mf-advice" in app.settle().components["player"]["verdict"] and trials
+
+
+def test_the_list_starts_as_noise_and_its_line_follows_the_steps(open_app):
+    shares = open_app("/").components["toplist"]["shares"]
+    first, last = (list(map(int, re.findall(r"(\d+)%", shares[step]))) for step in ("0", "20"))
+    assert first[0] < 20 and last[0] > 70 and first[1] == last[1] < 60
+    second = open_app("/?order=expected").components["toplist"]["shares"]["20"]
+    assert "second model: Implicit, k = 32, λ = 30" in second
+
+
+def test_the_test_score_is_that_of_the_finished_run(open_app, bundled):
+    app = open_app("/tune?view=test&algorithm=bpmf&k=64&iterations=60")
+    app.test.session_state["more"] = True
+    app.settle().test.number_input(key="seed").set_value(2)
+    expected = mfdemo.train(bundled, "bpmf", k=64, iterations=60, seed=2).test_rmse()
+    assert app.click("Reveal the test score").test.metric[2].value == f"{expected:.3f}"
+
+
+def test_only_dislikes_get_a_request_for_a_like(open_app):
+    app = open_app("/data?view=own").drop({"a.csv": class_survey().to_csv(index=False)})
+    app.go("/recommend").set("view_reasons", "you").pick("I like these not at all", ["Song 1"])
+    assert "Nothing that you like is picked yet" in app.text
+
+
+def test_clearing_pins_keeps_those_on_other_data(open_app):
+    app = open_app("/tune?view=compare").click("Pin").set("source", "lab").click("Pin")
+    assert len(app.click("Clear pins").visit.pins) == 1

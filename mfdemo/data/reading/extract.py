@@ -53,7 +53,7 @@ def long_table(grid: Grid, layout: Layout) -> Extract:
             ledger.drop(cells.rows_of(""), "has no value")
             values = read_numbers(cells, ledger, labelled=layout.kind == "ratings")
         layout = check_values(values, cells, ledger, "ratings")
-    extract = ledger.finish(listeners, items, values, layout)
+    extract = ledger.kept_pairs(listeners, items, values, layout)
     if layout.name is not None:
         extract.names.update(names_in(grid, replace(layout, value=layout.name)))
     return extract

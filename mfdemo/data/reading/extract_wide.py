@@ -61,7 +61,7 @@ def wide_table(grid: Grid, layout: Layout) -> Extract:
     limits.require(ledger.kept.sum(), limits.PAIRS, grid.file, "pairs")
     _mention_unused_columns(ledger)
     listeners, items = (down, across) if by_listener else (across, down)
-    return ledger.finish(listeners, items, values, layout)
+    return ledger.kept_pairs(listeners, items, values, layout)
 
 
 def _settle_zeros(values: Floats, cells: Coded, ledger: Ledger) -> Layout:

@@ -84,7 +84,7 @@ class Ledger:
             others = f" (and {more:,} more)" if more else ""
             self.fail(first, f"the value “{text[:40]}” {cause}{others}")
 
-    def finish(self, listeners: Coded, items: Coded, values: Floats, layout: Layout) -> Extract:
+    def kept_pairs(self, listeners: Coded, items: Coded, values: Floats, layout: Layout) -> Extract:
         if not self.kept.all():
             listeners, items = listeners.only(self.kept), items.only(self.kept)
             values = values[self.kept]

@@ -65,8 +65,8 @@ def fold_in(model: Model, rows: Rows, split: Split, settings: Settings) -> Model
 
 
 def explain(
-    model: Model, heard: Rows, listener: int, items: Ints, settings: Settings
-) -> tuple[Floats, Floats]:
+    model: Model, heard: Rows, listener: int, items: Ints, split: Split, settings: Settings
+) -> Floats:
     """u = A⁻¹ Σ_j v_j r_j, so u·v_i has one term for each play j."""
     factors, frozen, (played, values) = model.factors, model.solved_against, heard.of(listener)
     penalty = listener_penalty(settings, heard.counts[[listener]])
@@ -78,7 +78,7 @@ def explain(
         V_u, V = (np.column_stack([vectors, np.ones(len(vectors))]) for vectors in (V_u, V))
     r_u = values - factors.offset - frozen.biases[played]
     inverse = np.linalg.pinv(textbook.als(r_u, V_u, lam).A, rcond=1e-13, hermitian=True)
-    return V @ inverse @ (V_u.T * r_u), factors.offset + factors.items.biases[items]
+    return V @ inverse @ (V_u.T * r_u)
 
 
 METHOD = Method(
@@ -87,6 +87,7 @@ METHOD = Method(
     fold_in,
     textbook.als,
     explain,
+    rest="the mean and the item's bias",
     settings=("half_sweeps",),
     why_no={"eta": "ALS solves each step exactly, so it has no learning rate."},
     brief="ALS solves exactly",

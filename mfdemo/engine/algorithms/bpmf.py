@@ -25,7 +25,7 @@ from mfdemo.engine.objective import Marker, Marks, Penalty, root_mean, squared_e
 from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.record import Algorithm, Method, Models, first_factors
 from mfdemo.engine.split import Split, Stream
-from mfdemo.kernels.arrays import Floats
+from mfdemo.kernels.arrays import Floats, Ints
 from mfdemo.kernels.cores import one_blas_thread
 from mfdemo.kernels.lanes import in_lanes
 from mfdemo.kernels.ridge import solve_rows
@@ -46,7 +46,7 @@ _PRIOR_SCATTER = 0.3  # W₀⁻¹ in the paper, in units of the values' standard
 def draws(split: Split, settings: Settings) -> Models:
     """The model after each Gibbs sweep: the average of the draws kept so far."""
     train, factors = split.train, first_factors(split, settings)
-    spread, rng = spread_of(train), Stream.SOLVER.rng(settings.seed)
+    spread, rng = train.spread, Stream.SOLVER.rng(settings.seed)
     yield 0, Posterior.of_draws((factors,), spread)
     factors = warm_start(train, factors, spread)
     noise = spread / 2
@@ -78,11 +78,6 @@ def warm_start(train: Pairs, factors: Factors, spread: float) -> Factors:
         listeners = als.solve_side(train.by_listener, items, for_listeners, factors)
         items = als.solve_side(train.by_item, listeners, for_items, factors)
     return replace(factors, listeners=listeners, items=items)
-
-
-def spread_of(train: Pairs) -> float:
-    """The size of the values' variation, which sets the units of the priors."""
-    return float(train.values.std()) or 1e-3
 
 
 def draw_prior(vectors: Floats, spread: float, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -163,14 +158,33 @@ def _error_of_average(pairs: Pairs) -> Callable[[Model], float]:
 def fold_in(model: Model, rows: Rows, split: Split, settings: Settings) -> Model:
     """Draw one newcomer several times against each of a few of the kept draws."""
     assert isinstance(model, Posterior)
-    rng, n, spread = Stream.SOLVER.rng(settings.seed), _SAMPLES_PER_DRAW, spread_of(split.train)
+    rng, n, spread = Stream.SOLVER.rng(settings.seed), _SAMPLES_PER_DRAW, split.train.spread
     starts = np.arange(n + 1) * len(rows.values)
     copies = Rows(starts, np.tile(rows.partners, n), np.tile(rows.values, n))
     samples = []
-    for draw in model.draws[:: -(-len(model.draws) // _FOLDED_DRAWS)]:
+    for draw in _a_few(model):
         yous = draw_side(copies, draw.items, *draw_prior(draw.U, spread, rng), model.noise, rng)
         samples += [replace(draw, listeners=Side.of(you[None])) for you in yous.lanes]
     return Posterior.of_draws(tuple(samples), model.noise)
+
+
+def explain(
+    model: Model, heard: Rows, listener: int, items: Ints, split: Split, settings: Settings
+) -> Floats:
+    """In each draw, a listener's mean is the prior's, plus a term for each of their plays."""
+    assert isinstance(model, Posterior)
+    (played, values), rng, parts = heard.of(listener), Stream.SOLVER.rng(settings.seed), []
+    for draw in _a_few(model):
+        mu, root = draw_prior(draw.U, split.train.spread, rng)
+        V_u = draw.V[played].astype(float)
+        A = textbook.gibbs(values, V_u, mu, root @ root.T, model.noise, np.zeros(len(mu))).A
+        terms = np.linalg.solve(A, V_u.T * (values - V_u @ mu)) / model.noise**2
+        parts.append(draw.V[items] @ terms)
+    return np.mean(parts, axis=0)
+
+
+def _a_few(model: Model) -> tuple[Factors, ...]:
+    return model.draws[:: -(-len(model.draws) // _FOLDED_DRAWS)]
 
 
 _NO_KNOBS = "Bayesian PMF has no λ or η to tune: it learns its priors, and takes no gradient steps."
@@ -179,6 +193,9 @@ METHOD = Method(
     marker,
     fold_in,
     textbook.gibbs,
+    explain,
+    rest="what a typical listener would give it, and the scatter of the draws",
+    first_guess=lambda _: {"iterations": 60},
     why_no={"lam": _NO_KNOBS, "eta": _NO_KNOBS},
     brief="BPMF samples",
     step_word="Draw",

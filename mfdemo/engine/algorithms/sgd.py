@@ -25,6 +25,7 @@ from mfdemo.engine import textbook
 from mfdemo.engine.algorithms import als
 from mfdemo.engine.model import Factors, Model, Side
 from mfdemo.engine.objective import Marker, Penalty, error_marker, penalties_of
+from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.record import Algorithm, Method, Models, first_factors
 from mfdemo.engine.split import Split, Stream
 from mfdemo.engine.tiles import Blocks, tiles_of
@@ -104,7 +105,12 @@ def marker(split: Split, settings: Settings) -> Marker:
 
 def divergence(settings: Settings) -> tuple[str, str]:
     cause = f"steps of η = {settings.eta:g} overshoot, and the error grows without limit"
-    return cause, f"lower η, for example to {min(settings.eta / 5, 0.02):g}"
+    return cause, "lower η"
+
+
+def first_guess(train: Pairs) -> dict[str, float]:
+    """A step moves a vector by about η times the values' size, so large values need a small η."""
+    return {"eta": min(0.02, 0.1 / (abs(train.mean) + train.spread)), "iterations": 100}
 
 
 METHOD = Method(
@@ -112,6 +118,11 @@ METHOD = Method(
     marker,
     als.fold_in,
     textbook.sgd,
+    als.explain,
+    rest="any mean and bias, and how far SGD's vector is from the least-squares one",
+    first_guess=first_guess,
+    tuned=("eta",),
+    bears_no_lambda=True,
     settings=("eta",),
     divergence=divergence,
     one_core=True,

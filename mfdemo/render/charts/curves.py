@@ -9,9 +9,7 @@ from mfdemo.runs import Trained
 
 
 def _pair(scores: Sequence[Measures], along: str = "iteration") -> tuple[list[float], ...]:
-    return tuple(
-        [getattr(s, name) for s in scores] for name in (along, "train_rmse", "holdout_rmse")
-    )
+    return tuple([getattr(s, name) for s in scores] for name in (along, "train", "holdout"))
 
 
 def learning_curve(run: Trained, previous: Sequence[Measures] = ()) -> Figure:
@@ -31,20 +29,24 @@ def learning_curve(run: Trained, previous: Sequence[Measures] = ()) -> Figure:
         line("Holdout", x, holdout, style.HOLDOUT_LINE, meta="live", **gap),
         line("", old_x, old_train, {**style.TRAIN_LINE, "width": 2}, showlegend=False, **faint),
         line("Previous run", old_x, old_holdout, {**style.HOLDOUT_LINE, "width": 2}, **faint),
-        style.best_marker(best.iteration, best.holdout_rmse, "best", meta="best"),
+        style.best_marker(best.iteration, best.holdout, "best", meta="best"),
     ]
-    mean_only, biases_only = run.split.baseline_errors
-    last = max(run.settings.iterations, 1)
+    if len(previous) < 2:  # a run that diverged at once has no line
+        del traces[2:4]
+    levels, last = (
+        style.levels_of(run.metric, run.split, run.data.about),
+        max(run.settings.iterations, 1),
+    )
     chart = style.figure(
         traces,
         axis(run.settings.method.step_word, range=[0, last], dtick=1 if last < 8 else None),
-        axis("Error (RMSE)", range=style.error_range(train + holdout, mean_only)),
+        axis(run.metric.axis, range=style.value_range(train + holdout, run.metric, levels)),
         hovermode="x unified",
         showlegend=True,
     )
     if run.diverged:
         chart["layout"]["yaxis"]["range"][1] *= 2  # room to see it leave
-    style.add_levels(chart, mean_only, biases_only, run.data.about.noise_floor)
+    style.add_levels(chart, levels)
     if run.diverged:
         top = chart["layout"]["yaxis"]["range"][1]
         arrow = {"symbol": "triangle-up", "size": [0, 18], "opacity": 1}
@@ -72,12 +74,12 @@ def comparison(runs: Mapping[str, Sequence[Measures]], along: str, current: Trai
             line(label, x, holdout, {"color": colour, "width": 3}, legendgroup=label),
             line(f"{label} (train)", x, train, dashed, legendgroup=label, showlegend=False),
         ]
-    mean_only, biases_only = current.split.baseline_errors
-    chart = style.figure(
-        traces,
-        axis(along.capitalize(), rangemode="tozero"),
-        axis("RMSE (train is dashed)", range=style.error_range(errors, mean_only)),
-        showlegend=True,
+    metric = current.metric
+    levels = style.levels_of(metric, current.split, current.data.about)
+    y = axis(
+        f"{metric.label} (train is dashed)", range=style.value_range(errors, metric, levels, 3)
     )
-    style.add_levels(chart, mean_only, biases_only, current.data.about.noise_floor)
+    chart = style.figure(traces, axis(along.capitalize(), rangemode="tozero"), y, showlegend=True)
+    style.add_levels(chart, levels)
+    style.mention_overflow(chart, errors)
     return chart

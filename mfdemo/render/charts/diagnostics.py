@@ -24,12 +24,16 @@ def predicted_against_actual(predicted: Floats, actual: Floats, data: Data, colo
     ends = [low - room, high + room]
     dots = style.dots(actual, predicted, marker={"color": colour, "size": 5, "opacity": 0.4})
     dots["hovertemplate"] = "actual %{x:.2f}, predicted %{y:.2f}<extra></extra>"
-    return style.figure(
+    chart = style.figure(
         [dots, line("Perfect", ends, ends, _REFERENCE)],
         axis(f"Actual {scale_name(data)}", range=ends),
         axis("Predicted", range=ends),
         showlegend=False,
     )
+    if outside := float(np.mean((predicted < ends[0]) | (predicted > ends[1]))):
+        words = f"{outside:.1%} of the dots are off the chart"
+        chart["layout"]["annotations"].append(style.note(words, 0.5, 0.97, name="plate"))
+    return chart
 
 
 _bars = partial(style.labelled_bars, form=".2f")
@@ -39,7 +43,7 @@ def error_by_history(groups: list[HistoryGroup], data: Data) -> Figure:
     labels = [group.label for group in groups]
     traces = [
         _bars("This model", labels, [group.model_rmse for group in groups], style.HOLDOUT),
-        _bars("Biases only", labels, [group.baseline_rmse for group in groups], style.GREY),
+        _bars("Biases alone", labels, [group.baseline_rmse for group in groups], style.GREY),
     ]
     if data.about.noise_floor is not None:
         look = {**_REFERENCE, "color": style.GOOD, "width": 3}

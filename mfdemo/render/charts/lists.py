@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from mfdemo.data.dataset import Data
+from mfdemo.engine.ranking import Quality
 from mfdemo.kernels.arrays import Floats, Ints
-from mfdemo.recommend.lists import order_label
-from mfdemo.recommend.quality import Quality
+from mfdemo.recommend.lists import ORDERS
 from mfdemo.render.charts import style
 from mfdemo.render.charts.style import Figure, Part, axis
 
@@ -18,17 +18,17 @@ MEASURES = {
     "coverage": "Catalogue coverage",
 }
 _ORDER_COLOURS = {
-    "expected": style.ACCENT,
-    "predicted": "#d6479b",
+    "predicted": style.ACCENT,
+    "expected": "#d6479b",
     "chance": style.GOOD,
     "popular": style.GREY,
 }
 
 
-def evidence(quality: Mapping[str, Quality], data: Data) -> Figure:
+def evidence(quality: Mapping[str, Quality]) -> Figure:
     traces = []
     for order, found in quality.items():
-        name, heights = order_label(order, data), [getattr(found, name) for name in MEASURES]
+        name, heights = ORDERS[order], [getattr(found, name) for name in MEASURES]
         colour = _ORDER_COLOURS[order]
         traces.append(style.labelled_bars(name, MEASURES.values(), heights, colour, ".0%"))
     return style.figure(traces, {"type": "category"}, axis("Higher is better", tickformat=".0%"))

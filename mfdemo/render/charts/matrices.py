@@ -16,17 +16,18 @@ _VALUES = [[0, "#f1edff"], [1, "#6a48d7"]]
 _FACTORS = [[0, "#c2508f"], [0.5, "#f4f4f6"], [1, "#0f8f6d"]]
 
 
-def factorization(data: Data, split: Split, move: Move) -> Figure:
+def factorization(data: Data, split: Split, move: Move, amounts: bool) -> Figure:
     """R on the left; U·Vᵀ on the right, with U beside it and Vᵀ above it. One grid of cells."""
     R, k = as_table(data.pairs), move.U.shape[1]
     n, m = R.shape
     u_left, right, top = m + 0.9, m + k + 1.2, -k - 1.0
     low, high = float(np.nanmin(R)), float(np.nanmax(R))
+    predicted = (low - 1, high + 1) if amounts else (0.0, 1.5)
     traces = [
         _cells(R, 0, 0, _VALUES, low - 1, high + 1, "%{z:.3~g}"),
         _cells(move.U, u_left, 0, _FACTORS, -3, 3, "%{z:.2f}"),
         _cells(move.V.T, right, top, _FACTORS, -3, 3, "%{z:.2f}"),
-        _cells(move.U @ move.V.T, right, 0, _VALUES, low - 1, high + 1, "%{z:.1f}"),
+        _cells(move.U @ move.V.T, right, 0, _VALUES, *predicted, "%{z:.1f}"),
     ]
     held = {"color": style.HOLDOUT, "width": 3}
     shapes = [

@@ -2,10 +2,14 @@
 
 import html
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+
+from mfdemo.data.dataset import About
+from mfdemo.engine.metrics import RMSE, Metric
+from mfdemo.engine.split import Split
 
 Figure = dict[str, Any]
 Part = dict[str, Any]
@@ -14,6 +18,7 @@ TRAIN, HOLDOUT, ACCENT, GOOD, GREY = "#2f83dc", "#e8710a", "#8b6cf0", "#12a07a",
 TRAIN_LINE = {"color": TRAIN, "width": 3, "dash": "7px,4px"}
 HOLDOUT_LINE = {"color": HOLDOUT, "width": 3.5}
 LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
+FLOOR = "noise floor"
 QUIET: Part = {"showlegend": False, "hoverinfo": "skip"}
 # fmt: off
 CATEGORIES = (
@@ -96,15 +101,14 @@ def note(words: str, x: float, y: float, **more: Any) -> Part:
     return {"text": words, **place, "showarrow": False, "font": {"color": GREY}, **more}
 
 
-def add_levels(chart: Figure, mean_only: float, biases_only: float, floor: float | None) -> None:
+def add_levels(chart: Figure, levels: Mapping[str, float]) -> None:
     """The baselines and the noise floor, labelled in the right margin without overlapping."""
-    levels = {"mean only": mean_only, "biases only": biases_only, "noise floor": floor}
-    shown = sorted((y, name) for name, y in levels.items() if y is not None and math.isfinite(y))
+    shown = sorted((y, name) for name, y in levels.items() if math.isfinite(y))
     layout = chart["layout"]
     low, high = layout["yaxis"]["range"]
     label_y = -math.inf
     for y, name in shown:
-        colour = GOOD if name == "noise floor" else GREY
+        colour = GOOD if name == FLOOR else GREY
         look = {"color": colour, "width": 1.5, "dash": "dot"}
         layout["shapes"].append(shape("line", (0, 1), (y, y), look, xref="x domain", layer="below"))
         label_y = max(y, label_y + 0.05 * (high - low))
@@ -114,9 +118,30 @@ def add_levels(chart: Figure, mean_only: float, biases_only: float, floor: float
     layout["meta"] = {"right": 6.8}  # room for the labels, in units of the font size
 
 
-def error_range(errors: Iterable[float], mean_only: float) -> list[float]:
-    """From zero to above the mean's error, so that runs share a scale unless one is far off."""
-    highest = max((error for error in errors if math.isfinite(error)), default=1.0)
-    if not mean_only > 0:
+def levels_of(metric: Metric, split: Split, about: About) -> dict[str, float]:
+    floor = {FLOOR: about.noise_floor} if metric is RMSE and about.noise_floor is not None else {}
+    return metric.baselines(split) | floor
+
+
+def value_range(
+    values: Iterable[float], metric: Metric, levels: Mapping[str, float], cap: float = math.inf
+) -> list[float]:
+    """From zero to above the baselines, so that runs share a scale unless one is far off.
+
+    It stops at `cap` times the highest baseline.
+    """
+    if metric is not RMSE:
+        return [0, 1.04]
+    highest = max(filter(math.isfinite, values), default=1.0)
+    usual = max(filter(math.isfinite, levels.values()), default=0.0)
+    if not usual > 0:
         return [0, 1.1 * highest or 1]
-    return [0, max(1.15 * mean_only, min(1.06 * highest, 3 * mean_only))]
+    return [0, max(1.15 * usual, min(1.06 * highest, cap * usual))]
+
+
+def mention_overflow(chart: Figure, values: Iterable[float]) -> None:
+    """No line leaves a chart without a word."""
+    highest = max(filter(math.isfinite, values), default=-math.inf)
+    if highest > chart["layout"]["yaxis"]["range"][1]:
+        words = note(f"▲ off the chart, up to {highest:,.3g}", 0.5, 0.92, name="plate")
+        chart["layout"]["annotations"].append(words)

@@ -5,19 +5,21 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mfdemo.data.dataset import About
-from mfdemo.engine.settings import SPECS
-from mfdemo.lessons.sweeps import Point, best_point
+from mfdemo.data.dataset import Data
+from mfdemo.engine.settings import SPECS, Settings
+from mfdemo.engine.spec import nearest
+from mfdemo.lessons.captions import SYMBOLS
+from mfdemo.lessons.sweeps import Point, Region, best_point, regions
+from mfdemo.lessons.verdict import HEADLINES
 from mfdemo.render.charts import style
 from mfdemo.render.charts.style import Figure, Part, axis, line, note
 
-SYMBOLS = {"lam": "λ", "k": "k", "eta": "η"}
-_REGIONS = {
-    "lam": ("Overfitting", "Underfitting"),
-    "k": ("Underfitting", "Overfitting"),
-    "eta": ("Too slow", "Overshooting"),
+_REGION_COLOURS = {
+    "overfitting": style.HOLDOUT,
+    "underfitting": style.TRAIN,
+    "learning": style.GREY,
+    "diverged": "#e0483e",
 }
-_CLEARLY_WORSE = 1.02
 _FULL_HEIGHT: Part = {"yref": "y domain", "layer": "below"}
 
 
@@ -50,39 +52,33 @@ def _band(points: list[Point], name: str, measure: str, colour: str) -> Part:
     return edge | {"fill": "toself", "fillcolor": style.tint(colour, 0.3), "hovertemplate": None}
 
 
-def error_curve(
-    name: str,
-    values: Sequence[float],
-    points: list[Point],
-    current: float,
-    baselines: tuple[float, float],
-    about: About,
+def holdout_curve(
+    name: str, values: Sequence[float], points: list[Point], data: Data, settings: Settings
 ) -> Figure:
-    """Train and holdout error at the points found so far, out of `values`."""
+    """Train and holdout at the points found so far, out of `values`."""
     traces = [
-        _dots("Train", points, name, "train_rmse", style.TRAIN_LINE),
-        _dots("Holdout", points, name, "holdout_rmse", style.HOLDOUT_LINE),
+        _dots("Train", points, name, "train", style.TRAIN_LINE),
+        _dots("Holdout", points, name, "holdout", style.HOLDOUT_LINE),
     ]
-    if points and "holdout_rmse_sd" in points[0]:
-        traces.append(_band(points, name, "train_rmse", style.TRAIN))
-        traces.append(_band(points, name, "holdout_rmse", style.HOLDOUT))
-    errors = [p["holdout_rmse"] for p in points]
-    chart = style.figure(
-        traces,
-        _setting_axis(name, values),
-        axis("Error (RMSE)", range=style.error_range(errors, baselines[0])),
-        hovermode="x unified",
-        showlegend=True,
-    )
-    style.add_levels(chart, *baselines, about.noise_floor)
+    if points and "holdout_sd" in points[0]:
+        traces.append(_band(points, name, "train", style.TRAIN))
+        traces.append(_band(points, name, "holdout", style.HOLDOUT))
+    metric, errors = settings.method.metric, [p["holdout"] for p in points]
+    levels = style.levels_of(metric, data.split(settings.split), data.about)
+    y = axis(metric.axis, range=style.value_range(errors, metric, levels, cap=3))
+    x = _setting_axis(name, values)
+    chart = style.figure(traces, x, y, hovermode="x unified", showlegend=True)
+    style.add_levels(chart, levels)
+    style.mention_overflow(chart, errors)
+    current = settings.lambdas[0] if name == "lam" else settings[name]
     if values[0] <= current <= values[-1]:
         _mark(chart, current, "now", style.ACCENT, 0)
-    if name == "k" and about.true_rank:
-        _mark(chart, about.true_rank, "true rank", style.GOOD, 0.8)
-    if len(points) == len(values) and (best := best_point(points)):
+    if name == "k" and data.about.true_rank and settings.method.predicts_amounts:
+        _mark(chart, data.about.true_rank, "true rank", style.GOOD, 0.8)
+    if len(points) == len(values) and (best := best_point(points, settings)):
         label = f"best: {SYMBOLS[name]} = {best[name]:g}"
-        _mark_best(chart, best[name], best["holdout_rmse"], label, style.HOLDOUT)
-        _label_regions(chart, name, points, best)
+        _mark_best(chart, best[name], best["holdout"], label, style.HOLDOUT)
+        _label_regions(chart, values, regions(name, points, settings))
     return chart
 
 
@@ -100,31 +96,29 @@ def _mark(chart: Figure, x: float, label: str, colour: str, height: float) -> No
     chart["layout"]["annotations"].append(words | {"xanchor": "left", "yanchor": "bottom"})
 
 
-def _label_regions(chart: Figure, name: str, points: list[Point], best: Point) -> None:
-    """Shade each side of the best point, from where the error is clearly worse."""
-    layout = chart["layout"]
-    fine = [p[name] for p in points if p["holdout_rmse"] <= _CLEARLY_WORSE * best["holdout_rmse"]]
-    ends = [10**end for end in layout["xaxis"]["range"]]
-    for side, (edge, last) in enumerate(((min(fine), points[0]), (max(fine), points[-1]))):
-        if edge == last[name]:
-            continue
-        region = _REGIONS[name][side]
-        colour = style.HOLDOUT if region.startswith("Over") else style.TRAIN
-        shade = style.shape("rect", (ends[side], edge), (0, 1), {"width": 0}, **_FULL_HEIGHT)
-        layout["shapes"].append(shade | {"fillcolor": style.tint(colour, 0.07)})
-        middle = math.log10(ends[side] * edge) / 2
-        layout["annotations"].append(
-            note(f"<b>{region}</b>", middle, 1, xref="x", yanchor="top", font={"color": colour})
-        )
+def _label_regions(chart: Figure, values: Sequence[float], found: list[Region]) -> None:
+    """Shade each stretch in the colour of its verdict, to halfway between two points."""
+    layout, logs = chart["layout"], np.log10(values)
+    first, last = layout["xaxis"]["range"]
+    edges = [first, *((logs[:-1] + logs[1:]) / 2).tolist(), last]
+    for region in found:
+        if colour := _REGION_COLOURS.get(region.kind):
+            low, high = edges[values.index(region.low)], edges[values.index(region.high) + 1]
+            shade = style.shape("rect", (10**low, 10**high), (0, 1), {"width": 0}, **_FULL_HEIGHT)
+            layout["shapes"].append(shade | {"fillcolor": style.tint(colour, 0.07)})
+            words = note(f"<b>{HEADLINES[region.kind]}</b>", (low + high) / 2, 1, xref="x")
+            upright = -90 if high - low < 0.2 * (last - first) else 0
+            look = {"yanchor": "top", "font": {"color": colour}, "textangle": upright}
+            layout["annotations"].append(words | look)
 
 
 def quality_curve(
-    name: str, values: Sequence[float], points: list[Point], popular: float
+    name: str, values: Sequence[float], points: list[Point], popular: float, label: str
 ) -> Figure:
     traces = [
-        _dots("This model's list", points, name, "ndcg", {"color": style.ACCENT, "width": 3}),
+        _dots(label, points, name, "ndcg", {"color": style.ACCENT, "width": 3}),
         line(
-            "Most popular",
+            "Popularity chart",
             [values[0], values[-1]],
             [popular] * 2,
             {"color": style.GREY, "dash": "dot"},
@@ -158,13 +152,19 @@ def size_curve(values: Sequence[float], points: list[Point], item_word: str) -> 
 
 
 def share_curves(
-    values: Sequence[float], curves: Mapping[float, list[Point]], mean_only: float
+    values: Sequence[float], curves: Mapping[float, list[Point]], data: Data, settings: Settings
 ) -> Figure:
     """Holdout error against λ, for each training share."""
-    errors = [p["holdout_rmse"] for points in curves.values() for p in points]
-    top = style.error_range(errors, mean_only)[1]
+    errors = [p["holdout"] for points in curves.values() for p in points]
+    metric = settings.method.metric
+    levels = metric.baselines(data.split(settings.split))
+    top = min(
+        style.value_range(errors, metric, levels, cap=3)[1],
+        1.15 * max(filter(math.isfinite, errors), default=1),
+    )
     y = axis(
-        "Holdout error (RMSE)", range=[0.8 * min(filter(math.isfinite, errors), default=0), top]
+        f"Holdout {metric.word} ({metric.label})",
+        range=[0.8 * min(filter(math.isfinite, errors), default=0), top],
     )
     chart = style.figure(
         [], _setting_axis("lam", values), y, hovermode="x unified", showlegend=True
@@ -174,23 +174,27 @@ def share_curves(
             style.HOLDOUT_LINE if share == 1 else {"color": style.ACCENT, "width": 3, "dash": "dot"}
         )
         label = f"Holdout, with {share:.0%} of the training data"
-        chart["data"].append(_dots(label, points, "lam", "holdout_rmse", look))
-        if len(points) == len(values) and (best := best_point(points)):
+        chart["data"].append(_dots(label, points, "lam", "holdout", look))
+        if len(points) == len(values) and (best := best_point(points, settings)):
             label = f"best: λ = {best['lam']:g}"
-            _mark_best(chart, best["lam"], best["holdout_rmse"], label, str(look["color"]))
+            _mark_best(chart, best["lam"], best["holdout"], label, str(look["color"]))
+    style.mention_overflow(chart, errors)
     return chart
 
 
-def heat_map(ks: Sequence[float], lams: Sequence[float], points: list[Point], now: Point) -> Figure:
+def heat_map(
+    ks: Sequence[float], lams: Sequence[float], points: list[Point], settings: Settings
+) -> Figure:
+    metric, now = settings.method.metric, {"k": settings.k, "lam": settings.lambdas[0]}
     errors = np.full((len(ks), len(lams)), np.nan)
     for point in points:
-        errors[ks.index(point["k"]), lams.index(point["lam"])] = point["holdout_rmse"]
+        errors[ks.index(point["k"]), lams.index(point["lam"])] = point["holdout"]
     cells = style.heat_map(errors, [[0, "#fffaf0"], [0.4, "#fbcf93"], [1, "#ec8532"]]) | {
         "customdata": [[{"k": k, "lam": lam} for lam in lams] for k in ks],
         "textfont": {"color": "#1e2130"},
         "hoverongaps": False,
         "texttemplate": "%{z:.2f}",
-        "colorbar": {"title": {"text": "Holdout<br>RMSE"}, "thickness": 14},
+        "colorbar": {"title": {"text": f"Holdout<br>{metric.label}"}, "thickness": 14},
         "hovertemplate": "k = %{customdata.k}, λ = %{customdata.lam}: %{z:.3f}<extra></extra>",
     }
     x, y = (
@@ -204,15 +208,14 @@ def heat_map(ks: Sequence[float], lams: Sequence[float], points: list[Point], no
         for name, stops in (("lam", lams), ("k", ks))
     )
     chart = style.figure([cells], x, y)
-    if best := best_point(points):
-        cells |= {"zmin": best["holdout_rmse"], "zmax": float(np.nanquantile(errors, 0.85)) + 1e-6}
+    if best := best_point(points, settings):
+        poor = metric.sign * (float(np.nanquantile(metric.sign * errors, 0.85)) + 1e-6)
+        low, high = sorted([best["holdout"], poor])
+        cells |= {"zmin": low, "zmax": high, "reversescale": metric.sign < 0}
         _outline(
             chart, lams.index(best["lam"]), ks.index(best["k"]), {"color": style.GOOD, "width": 5}
         )
-    column, row = (
-        int(np.abs(np.log(stops) - np.log(now[name] or 1e-9)).argmin())
-        for name, stops in (("lam", lams), ("k", ks))
-    )
+    column, row = nearest(lams, now["lam"]), nearest(ks, now["k"])
     _outline(chart, column, row, {"color": style.ACCENT, "width": 3, "dash": "dot"})
     return chart
 

@@ -7,7 +7,7 @@ const SLOWEST_STEP = 170, LONGEST_RUN = 6000, SHORTEST_FRAME = 50; // millisecon
 export default (component) => mountOnce(component, (root) => {
   const [verdict, plot, scrubber, readout, speed, toggle] =
     [".mf-verdict-slot", ".mf-plot", "input", "output", "select", ".mf-main"].map((part) => root.querySelector(part));
-  let data, position = 0, playing = false, timer, gone = false;
+  let data, choose, position = 0, playing = false, timer, gone = false;
   const newest = () => data.steps.length - 1;
   const atEnd = () => data.done && position >= newest();
 
@@ -20,14 +20,16 @@ export default (component) => mountOnce(component, (root) => {
     }
     if (trace.meta === "best") {
       const holdout = data.figure.data[1];
-      return { ...trace, x: [holdout.x[step.best]], y: [holdout.y[step.best]], visible: position > 0 };
+      const textposition = holdout.x[step.best] < 0.08 * data.iterations ? "top right" : "top center";
+      return { ...trace, x: [holdout.x[step.best]], y: [holdout.y[step.best]], textposition, visible: position > 0 };
     }
     return trace.meta === "end" ? { ...trace, visible: atEnd() } : trace;
   }
 
   function show() {
     const step = data.steps[position];
-    verdict.innerHTML = atEnd() ? data.verdict : step.verdict; // escaped by the server's template
+    const box = atEnd() ? data.verdict : step.verdict; // escaped by the server's template
+    if (verdict.shown !== box) verdict.innerHTML = verdict.shown = box;
     Object.assign(scrubber, { max: data.done ? newest() : data.planned, value: position });
     readout.textContent = atEnd() && data.ending ? data.ending : `Step ${step.iteration} of ${data.iterations}`;
     const action = playing ? "Pause" : "Play";
@@ -61,7 +63,10 @@ export default (component) => mountOnce(component, (root) => {
     forward: () => go(position + 1, false),
     toggle: () => (atEnd() ? go(0, true) : go(position, !playing)),
   };
-  for (const button of root.querySelectorAll("button")) button.onclick = actions[button.dataset.do];
+  for (const button of root.querySelectorAll("[data-do]")) button.onclick = actions[button.dataset.do];
+  // The box is redrawn at every step, so a click could start on one button and end on the next.
+  verdict.onpointerdown = ({ target }) => target.closest("button") && go(position, false);
+  verdict.onclick = ({ target }) => target.closest("button") && choose("advised", data.run);
   scrubber.oninput = () => go(Number(scrubber.value), false);
   speed.value = shared.speed;
   speed.onchange = () => { shared.speed = Number(speed.value); go(position, playing); };
@@ -86,6 +91,7 @@ export default (component) => mountOnce(component, (root) => {
     update(next) {
       const fresh = next.data.run !== data?.run;
       data = next.data;
+      choose = next.setTriggerValue;
       if (fresh) {
         const resumed = shared.positions.get(data.run) ?? { position: 0, playing: true };
         shared.positions.clear();

@@ -1,26 +1,30 @@
 // The top ten at whichever step the player shows.
 export default (component) => mountOnce(component, (root) => {
   const [summary, heading] = root.querySelectorAll(".mf-list-head span");
-  const list = root.querySelector("ol");
-  let data, drawn;
+  const list = root.querySelector("ol"), foot = root.querySelector(".mf-list-foot");
+  let data, drawn, choose;
 
+  // The server's templates have escaped all the HTML.
   function show() {
-    const entries = data.lists[shared.shown ?? 0];
+    const step = shared.shown ?? 0, entries = data.lists[step];
+    const line = (data.shares[step] ?? data.shares.other ?? "") + (step === data.chosen ? data.why : "");
+    if (foot.shown !== line) foot.innerHTML = foot.shown = line;
     list.classList.toggle("mf-waiting", !entries); // the server is recomputing this step
     if (!entries || entries === drawn) return;
     drawn = entries;
     const hits = entries.filter((entry) => entry[2]).length;
     summary.textContent = `Top ${entries.length} · finds ${hits} of ${data.hidden} held out`;
     summary.title = data.hitMeans;
-    heading.textContent = shared.shown ? data.heading : "untrained: chance alone";
-    list.innerHTML = entries.map(([item]) => data.rows[item]).join("") || data.empty; // escaped by the server
+    heading.textContent = data.heading;
+    list.innerHTML = entries.map(([item]) => data.rows[item]).join("") || data.empty;
     list.querySelectorAll(".mf-score").forEach((score, place) => { score.textContent = entries[place][1]; });
     root.dataset.listener = data.listener;
   }
 
+  foot.onclick = ({ target }) => target.closest("button") && choose("switched", data.run);
   window.addEventListener("mfdemo-step", show);
   return {
-    update(next) { data = next.data; show(); },
+    update(next) { data = next.data; choose = next.setTriggerValue; show(); },
     destroy() { window.removeEventListener("mfdemo-step", show); },
   };
 });

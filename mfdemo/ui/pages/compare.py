@@ -1,10 +1,9 @@
 """Runs side by side, and the sealed test."""
 
-from functools import partial
-
 import streamlit as st
 
-from mfdemo.lessons.labels import names_by_difference
+from mfdemo.engine.split import Part
+from mfdemo.lessons.labels import names_by_difference, number
 from mfdemo.render.charts import curves
 from mfdemo.render.markup import parts
 from mfdemo.runs import Trained
@@ -15,7 +14,8 @@ from mfdemo.ui.visit import Pin, Visit
 
 @with_run
 def runs(visit: Visit, run: Trained) -> None:
-    shown = {**visit.on_this_data(visit.pins), visit.key: Pin.of(run)}
+    with st.spinner("Judging this run"):
+        shown = {**visit.comparable(visit.pins), visit.key: Pin.of(run)}
     names = dict(
         zip(names_by_difference([pin.settings for pin in shown.values()]), shown, strict=True)
     )
@@ -25,8 +25,8 @@ def runs(visit: Visit, run: Trained) -> None:
         st.button(
             "Clear pins",
             type="tertiary",
-            on_click=partial(actions.update, pins={}),
-            disabled=not visit.pins,
+            on_click=actions.clear_pins,
+            disabled=not visit.comparable(visit.pins),
         )
         along = st.segmented_control(
             "Compare by",
@@ -45,8 +45,8 @@ def runs(visit: Visit, run: Trained) -> None:
     for name, key in names.items():
         pin = shown[key]
         best = pin.curve[pin.curve[-1].best]
-        errors = f"{pin.chosen.train_rmse:.3f}", f"{pin.chosen.holdout_rmse:.3f}"
-        at_best = f"{best.holdout_rmse:.3f} at step {best.iteration:g}"
+        errors = number(pin.chosen.train), number(pin.chosen.holdout)
+        at_best = f"{number(best.holdout)} at step {best.iteration:g}"
         label = name if key in visit.pins else f"{name} (not pinned)"
         rows.append([label, *errors, at_best, f"{pin.curve[-1].seconds:.3f}", pin.verdict])
     st.html(parts.table(["Run", "Train", "Holdout", "Best holdout", "Seconds", "Verdict"], rows))
@@ -62,32 +62,29 @@ def sealed_test(visit: Visit, run: Trained) -> None:
         return
     widgets.lead(
         "Every setting that you chose by watching the holdout has learned a little from it, so "
-        f"its score is now flattering. Another {len(test):,} pairs were sealed at the start. "
+        f"its score tends to flatter. Another {len(test):,} pairs were sealed at the start. "
         "Nothing has been trained or tuned on them, which makes their score the number to report."
     )
     st.space("small")
-    revealed = run.test_rmse() if visit.key in visit.revealed else None
+    metric = run.metric
+    revealed = number(run.on_test(metric)) if visit.key in visit.revealed else None
     train, holdout, sealed = st.columns(3)
-    train.metric("Train RMSE: learned from", f"{run.step.train_rmse:.3f}", border=True)
-    holdout.metric("Holdout RMSE: tuned on", f"{run.step.holdout_rmse:.3f}", border=True)
-    sealed.metric(
-        "Test RMSE: report this", "sealed" if revealed is None else f"{revealed:.3f}", border=True
-    )
+    train.metric(f"Train {metric.label}: learned from", number(run.step.train), border=True)
+    holdout.metric(f"Holdout {metric.label}: tuned on", number(run.step.holdout), border=True)
+    sealed.metric(f"Test {metric.label}: report this", revealed or "sealed", border=True)
     if revealed is None:
-        st.button(
-            "Reveal the test score",
-            "reveal",
-            on_click=actions.reveal,
-            type="primary",
-            icon=":material/lock_open:",
-        )
+        st.button("Reveal the test score", "reveal", type="primary", icon=":material/lock_open:")
         st.caption("This scores the model that the sidebar describes. Finish tuning first.")
         return
-    mean_only, biases_only = run.split.baselines.errors(test)
-    st.caption(
-        f"On the same sealed pairs, mean only scores {mean_only:.3f} and biases only "
-        f"{biases_only:.3f}."
+    baselines = metric.baselines(run.split, Part.TEST).items()
+    words = (
+        "On the same sealed pairs: "
+        + "; ".join(f"{name}, {number(value)}" for name, value in baselines)
+        + "."
     )
+    if not run.settings.method.predicts_amounts:
+        words += " NDCG depends on how many items are hidden, so compare it with that alone."
+    st.caption(words)
     looks = sum(seen[0] == run.data.digest for seen in visit.revealed)
     if looks > 1:
         widgets.notice(

@@ -34,7 +34,7 @@ def overview(visit: Visit, above: float = 20.5) -> None:
     )
     left, right = st.columns(2)
     with left:
-        widgets.title("The long tail")
+        widgets.title(f"Listeners for each {data.words.item}")
         components.chart(tail, "tail", "Listeners for each item", above)
     with right:
         widgets.title("The spread of values")
@@ -64,4 +64,4 @@ def laboratory(visit: Visit) -> None:
         )
         return
     overview(visit, 26.5)
-    widgets.page_link("tune", "See the k curve turn at the true rank", view="k")
+    widgets.page_link("tune", "Compare the k curve with the true rank", view="k")

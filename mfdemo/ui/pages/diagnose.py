@@ -1,30 +1,31 @@
 """Why a model overfits, and what PMF and Bayesian PMF make of it."""
 
-from functools import partial
-
 import streamlit as st
 
 from mfdemo.engine.model import Posterior
-from mfdemo.lessons import diagnostics, sweeps
+from mfdemo.lessons import captions, diagnostics, sweeps
+from mfdemo.lessons.labels import number
 from mfdemo.render.charts import diagnostics as charts
 from mfdemo.render.charts import style
 from mfdemo.render.charts import sweeps as sweep_charts
 from mfdemo.runs import Trained
 from mfdemo.ui import actions, components, widgets
-from mfdemo.ui.progress import applies, swept, with_run
+from mfdemo.ui.progress import any_finished, applies, needs_amounts, swept, with_run
 from mfdemo.ui.visit import Visit
 
 
 @with_run
 def fit(visit: Visit, run: Trained) -> None:
-    widgets.lead("A model that memorises hugs the line on the left and scatters on the right.")
+    if not needs_amounts(visit):
+        return
+    widgets.lead(captions.fit(run))
     parts = (
-        ("Train", run.split.train, run.step.train_rmse, style.TRAIN),
-        ("Holdout", run.split.holdout, run.step.holdout_rmse, style.HOLDOUT),
+        ("Train", run.split.train, run.step.train, style.TRAIN),
+        ("Holdout", run.split.holdout, run.step.holdout, style.HOLDOUT),
     )
     for column, (name, pairs, error, colour) in zip(st.columns(2), parts, strict=True):
         with column:
-            widgets.title(f"{name}: RMSE {error:.3f}")
+            widgets.title(f"{name}: RMSE {number(error)}")
             figure = charts.predicted_against_actual(
                 *diagnostics.predicted_and_actual(run, pairs), run.data, colour
             )
@@ -34,37 +35,31 @@ def fit(visit: Visit, run: Trained) -> None:
 def sizes(visit: Visit) -> None:
     if not applies(visit, "lam"):
         return
-    widgets.lead(
-        "To pass through every noisy point, a model needs large factors. λ is their price."
-    )
     body = st.container()
     values = sweeps.usual_values("lam", visit.settings, visit.data)
     points = swept(visit, "sizes", [{"lam": lam} for lam in values])
     with body:
-        figure = sweep_charts.size_curve(values, points, visit.data.words.item)
-        components.chart(figure, "sizes", "Factor size against λ", 13.6)
+        if any_finished(points, len(values)):
+            item = visit.data.words.item
+            widgets.lead(captions.sizes(points if len(points) == len(values) else [], item))
+            figure = sweep_charts.size_curve(values, points, item)
+            components.chart(figure, "sizes", "Factor size against λ", 14.6)
 
 
 @with_run
 def history(visit: Visit, run: Trained) -> None:
-    widgets.lead(
-        f"Each listener has k = {run.settings.k} numbers to fit. With a history of about that "
-        "length or less, they can be fitted perfectly and still be wrong."
-    )
+    if not needs_amounts(visit):
+        return
+    groups = diagnostics.by_history(run)
+    widgets.lead(captions.history(groups, run.settings.k))
     components.chart(
-        charts.error_by_history(diagnostics.by_history(run), run.data),
-        "history",
-        "Holdout error by history",
+        charts.error_by_history(groups, run.data), "history", "Holdout error by history"
     )
 
 
 def share(visit: Visit) -> None:
     if not applies(visit, "lam"):
         return
-    widgets.lead(
-        "More data needs less λ: the more there is to learn from, the less there is to "
-        "guard against."
-    )
     body = st.container()
     progress, option = st.columns([3, 1], vertical_alignment="center")
     less = option.select_slider(
@@ -81,18 +76,18 @@ def share(visit: Visit) -> None:
     curves = {
         part: [point for point in points if point["train_share"] == part] for part in (less, 1.0)
     }
-    mean_only = visit.data.split(visit.settings.split).baseline_errors[0]
     with body:
-        components.chart(
-            sweep_charts.share_curves(values, curves, mean_only),
-            "share",
-            "Holdout error against λ, by training share",
-            15.3,
-        )
+        if any_finished(points, len(grid)):
+            shown = curves if len(points) == len(grid) else {part: [] for part in curves}
+            widgets.lead(captions.shares(shown, visit.settings))
+            figure = sweep_charts.share_curves(values, curves, visit.data, visit.settings)
+            components.chart(figure, "share", "Holdout against λ, by training share", 16.3)
 
 
 @with_run
 def prior(visit: Visit, run: Trained) -> None:
+    if not needs_amounts(visit):
+        return
     widths, settings = diagnostics.prior_widths(run), run.settings
     if isinstance(run.model, Posterior):
         widgets.lead(
@@ -105,10 +100,7 @@ def prior(visit: Visit, run: Trained) -> None:
             "there is no prior to draw."
         )
     else:
-        widgets.lead(
-            "λ is a belief about how large the factors are: λ = σ_R² / σ². A narrower prior "
-            "is a larger λ."
-        )
+        widgets.lead(captions.prior(run, widths))
     sides = ("U, the listeners' factors", f"V, the {run.data.words.item}s' factors")
     for side, (column, entries) in enumerate(
         zip(st.columns(2), diagnostics.factor_entries(run), strict=True)
@@ -117,18 +109,14 @@ def prior(visit: Visit, run: Trained) -> None:
             figure = charts.prior_over_factors(
                 entries, widths[side] if widths else None, sides[side]
             )
-            components.chart(figure, f"prior_{side}", f"Histogram of {sides[side]}", 14.5)
+            components.chart(figure, f"prior_{side}", f"Histogram of {sides[side]}", 15.5)
     notes = []
-    if not run.model.factors.biased and abs(run.split.train.mean) > run.split.train.values.std():
+    if diagnostics.first_factor_stands_apart(run):
         notes.append(
-            "The small hump away from zero is the first factor, which carries the average; "
-            "biases remove it."
+            "The numbers far from zero include the first factor, which carries the average."
         )
     if widths and settings.uses("lam"):
-        notes.append(
-            "Here σ_R is taken as the holdout error, for a history of average length. "
-            "Choose PMF to set σ yourself."
-        )
+        notes.append("Here σ_R is taken as the holdout error. Choose PMF to set σ yourself.")
     st.caption(" ".join(notes))
 
 
@@ -140,8 +128,7 @@ def uncertainty(visit: Visit, run: Trained) -> None:
             "This model is one best guess, so it can't say how sure it is. Bayesian PMF "
             "averages many, and can."
         )
-        switch = partial(actions.change, algorithm="bpmf", iterations=100)
-        st.button("Switch to Bayesian PMF", on_click=switch)
+        st.button("Switch to Bayesian PMF", on_click=actions.use_algorithm, args=("bpmf",))
         return
     if not len(run.split.holdout):
         widgets.notice("No pair could be held out, so the intervals can't be checked.")
@@ -151,10 +138,7 @@ def uncertainty(visit: Visit, run: Trained) -> None:
         visit.key,
         lambda: (diagnostics.calibration(model, run.split.holdout), diagnostics.by_history(run)),
     )
-    widgets.lead(
-        f"The 90% intervals hold {covered[0.9]:.0%} of the held-out values. The model puts the "
-        f"noise at σ_R = {model.noise:.2f}, and adds its own doubt, which shrinks with history."
-    )
+    widgets.lead(captions.intervals(covered[0.9], model.noise, groups))
     left, right = st.columns(2)
     with left:
         components.chart(charts.calibration(covered), "calibration", "Calibration")

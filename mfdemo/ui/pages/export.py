@@ -14,8 +14,8 @@ from mfdemo.ui.progress import with_run
 from mfdemo.ui.visit import Visit
 
 _REPORT = "The verdict, charts, lists and settings in one file that opens offline and prints."
-_HISTORY = "Train error, holdout error and the objective at every step, as CSV."
-_LISTS = "The top ten for every listener in this data, with predicted amounts, as CSV."
+_HISTORY = "The train score, the holdout score and the objective at every step, as CSV."
+_LISTS = "Every listener's top ten of what they don't know yet, with its scores, as CSV."
 
 
 def loading_code(visit: Visit) -> str:

@@ -6,12 +6,13 @@ from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.reading import combine
 from mfdemo.data.reading.files import File
 from mfdemo.recommend import newcomer
-from mfdemo.recommend.lists import Audience, nothing_left
+from mfdemo.recommend.lists import POPULAR, Audience, nothing_left
 from mfdemo.recommend.reasons import reasons
+from mfdemo.render import markup
 from mfdemo.render.markup import parts
 from mfdemo.runs import Trained
 from mfdemo.ui import memory, pickers, uploads, widgets
-from mfdemo.ui.progress import with_run
+from mfdemo.ui.progress import mention_shortfall, with_run
 from mfdemo.ui.visit import Visit
 
 
@@ -20,30 +21,16 @@ def explain(run: Trained, audience: Audience, listener: int, order: str) -> None
     if not len(top.items):
         widgets.notice(nothing_left(data))
         return
-    why = reasons(audience, run.settings, listener, top.items, order)
+    why = reasons(audience, listener, top)
     st.html(parts.explained_list(top, why, data))
-    how = {
-        "expected": "The order is how likely × how much.",
-        "predicted": "The order is how much, alone.",
-        "chance": "Every value is the same, so the order is how likely, alone.",
-    }[order]
-    if why.explains == order:
-        source = (
-            "Each score splits exactly over the listener's history, and the two largest "
-            "parts are named."
-        )
-    else:
-        source = (
-            "This model's vectors have no exact split, so the reasons shown are those for "
-            "how likely."
-        )
-    st.caption(f"{how} {source}")
+    st.caption(markup.reasons_note(run, top, why))
 
 
 @with_run
 def for_a_listener(visit: Visit, run: Trained) -> None:
-    pickers.listener_and_order(visit, run)
+    pickers.listener_and_history(visit, run)
     explain(run, Audience.of(run), visit.listener_number, visit.list_order)
+    mention_shortfall(visit, run)
 
 
 @with_run
@@ -71,15 +58,16 @@ def add_yourself(visit: Visit, run: Trained) -> None:
     uploads.show_problem("history")
     picks = _from_history(data) | picks
 
-    audience = newcomer.fold_in(run, picks)
-    if picks:
+    audience = newcomer.fold_in(run, picks, visit.list_order)
+    if newcomer.likes_any(run, picks):
         explain(run, audience, 0, visit.list_order)
-    else:
-        widgets.notice(
-            "Nothing is picked yet, so this is the most popular list. Pick a few "
-            f"{data.words.item}s to get your own."
-        )
-        st.html(parts.short_list(audience.top(0, "popular"), data))
+        mention_shortfall(visit, run)
+        return
+    state = "Nothing that you like is picked yet" if picks else "Nothing is picked yet"
+    widgets.notice(
+        f"{state}, so this is the most popular list. Pick a few {data.words.item}s that you like."
+    )
+    st.html(parts.short_list(audience.top(0, POPULAR), data))
 
 
 def _read_history(files: list[File]) -> None:

@@ -1,73 +1,57 @@
 """The lists, their reasons, and the evidence that they are good."""
 
+from functools import partial
+
 import streamlit as st
 
+from mfdemo.engine.ranking import exam
 from mfdemo.english import counted
 from mfdemo.lessons.contrast import contrast
-from mfdemo.lessons.sweeps import SAMPLED_LISTENERS
-from mfdemo.recommend.lists import Audience
-from mfdemo.recommend.quality import (
-    RMSE_IS_NOT_QUALITY,
-    affordable_listeners,
-    in_a_sentence,
-    list_quality,
-)
+from mfdemo.lessons.labels import in_full
+from mfdemo.recommend import quality
+from mfdemo.recommend.lists import POPULAR
+from mfdemo.recommend.second_model import second_settings
 from mfdemo.render import markup
 from mfdemo.render.charts import lists
 from mfdemo.render.markup import parts
 from mfdemo.runs import Trained
 from mfdemo.ui import components, pickers, widgets
-from mfdemo.ui.jobs import KEPT_BYTES
-from mfdemo.ui.progress import with_run
+from mfdemo.ui.progress import awaited, mention_shortfall, with_run
 from mfdemo.ui.visit import Visit
 
 
 @with_run
 def side_by_side(visit: Visit, run: Trained) -> None:
-    pickers.listener_and_order(visit, run)
+    pickers.listener_and_history(visit, run)
     order, listener = visit.list_order, visit.listener_number
-    columns = visit.remember(
-        "contrast",
-        (run.data.digest, run.settings.split, order),
-        lambda: [
-            (
-                column,
-                list_quality(column.audience, [column.order], most=SAMPLED_LISTENERS)[column.order],
-            )
-            for column in contrast(run, order)
-        ],
-        size=KEPT_BYTES,
-    )
-    for place, ((name, audience, its_order), quality) in zip(
-        st.columns(3, gap="medium"), columns, strict=True
-    ):
-        top = audience.top(listener, its_order)
+    found = awaited(visit, "contrast", (visit.key, order), partial(contrast, run, order))
+    if not found:
+        widgets.notice("Training the other models…")
+        return
+    whom = "sampled" if exam(run.split).sampled else "all"
+    for place, column in zip(st.columns(len(found[0]), gap="medium"), found[0], strict=True):
+        top = column.audience.top(listener, column.order)
         with place:
-            widgets.title(f"{name}: {counted(int(top.hits.sum()), 'hit')}")
-            st.html(parts.short_list(top, run.data))
-            if quality.listeners:
-                st.caption(f"Over all listeners, {quality.hit_rate:.0%} get a hit.")
-    st.caption(markup.hit_means(run.data))
+            widgets.title(f"{column.title}: {counted(int(top.hits.sum()), 'hit')}")
+            st.html(parts.paragraph(column.settings, "settings") + parts.short_list(top, run.data))
+            if column.quality.listeners:
+                st.caption(f"{column.quality.hit_rate:.0%} of {whom} listeners get a hit.")
+    st.caption(f"{markup.hit_means(run.data)} {markup.order_note(run, order)}")
+    mention_shortfall(visit, run)
 
 
 @with_run
 def evidence(visit: Visit, run: Trained) -> None:
-    most = affordable_listeners(run.data)
     with st.spinner("Ranking every item for every listener"):
-        quality = visit.remember(
-            "evidence", visit.key, lambda: list_quality(Audience.of(run), most=most)
-        )
-    widgets.lead(in_a_sentence(quality, visit.list_order, run.data))
-    components.chart(
-        lists.evidence(quality, run.data), "evidence", "List quality for each order", 19.5
-    )
-    widgets.notice(RMSE_IS_NOT_QUALITY)
-    listeners = quality["popular"].listeners
+        found = visit.remember("evidence", visit.key, lambda: quality.of_every_order(run))
+    words, listeners = run.data.words, found[POPULAR].listeners
+    widgets.lead(quality.in_a_sentence(found[visit.list_order], found[POPULAR], run.data))
+    components.chart(lists.evidence(found), "evidence", "List quality for each order", 17.5)
+    whom = "an even sample of" if listeners == quality.affordable_listeners(run.data) else "all"
     st.caption(
-        f"Over {'an even sample of' if listeners == most else 'all'} {listeners:,} listeners "
-        "with something held out, and every "
-        f"{run.data.words.item} that they have not {run.data.words.verb}. Recall is the "
-        "share of held-out "
-        "items found; NDCG also rewards finding them near the top; coverage is the share of "
-        "the catalogue on any list."
+        f"Over {whom} {listeners:,} listeners with something to find, and every {words.item} that "
+        f"they have not {words.verb}. Recall is the share of held-out items found; NDCG also "
+        "rewards finding them near the top; coverage is the share of the catalogue on any list. "
+        f"The second model is {in_full(second_settings(run.split))}."
     )
+    mention_shortfall(visit, run)

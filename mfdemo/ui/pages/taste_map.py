@@ -1,10 +1,10 @@
 """The items as a map."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from mfdemo.engine.chance import chance_of
 from mfdemo.recommend import taste_map as maps
 from mfdemo.recommend.lists import Audience
 from mfdemo.render import markup
@@ -15,8 +15,6 @@ from mfdemo.ui import components, pickers, widgets
 from mfdemo.ui.progress import with_run
 from mfdemo.ui.visit import Visit
 
-_VECTORS = {"run": "This run's factors", "chance": "The chance model's"}
-
 
 @with_run
 def taste_map(visit: Visit, run: Trained) -> None:
@@ -24,21 +22,9 @@ def taste_map(visit: Visit, run: Trained) -> None:
     left, right = st.columns([68, 32], gap="medium")
     with left:
         body = st.container()
-        choice, scrubber = st.columns(2, vertical_alignment="center")
-    # Where the amounts are mostly volume, who played what says more about taste.
-    informative = run.step.holdout_rmse < min(run.split.baseline_errors)
-    whose = choice.segmented_control(
-        "Vectors",
-        list(_VECTORS),
-        default="run" if informative else "chance",
-        required=True,
-        format_func=_VECTORS.__getitem__,
-        label_visibility="collapsed",
-        key=f"vectors_{data.digest[:8]}",
-    )
     position = chosen = run.position
-    if whose == "run" and len(run.curve) > 1:
-        position = scrubber.select_slider(
+    if len(run.curve) > 1:
+        position = left.select_slider(
             "Step",
             range(len(run.curve)),
             chosen,
@@ -47,8 +33,8 @@ def taste_map(visit: Visit, run: Trained) -> None:
             key=f"map_step_{hash(visit.key)}",
         )
     model = visit.recording().model_at(position)
-    vectors = maps.item_vectors(model) if whose == "run" else chance_of(run.split).Y
-    reference = maps.main_axes(maps.item_vectors(run.model) if whose == "run" else vectors, counts)
+    vectors = maps.item_vectors(model)
+    reference = maps.main_axes(maps.item_vectors(run.model), counts)
     points = maps.aligned(vectors, reference, counts)
 
     key = f"similar_{data.digest[:8]}"
@@ -71,11 +57,10 @@ def taste_map(visit: Visit, run: Trained) -> None:
             for side, items in zip(name, ends, strict=True):
                 st.html(parts.paragraph(markup.names(items, data), "history", side))
         st.caption(
-            "Each vector is flattened to two numbers. Close together means liked by the "
-            "same people. Click a dot for its neighbours."
+            "This run's vectors, flattened to two numbers each. Click a dot for its neighbours."
         )
     with body:
-        audience, listener = Audience.of(run, model), visit.listener_number
+        audience, listener = replace(Audience.of(run), model=model), visit.listener_number
         played = audience.heard.of(listener)[0][:300]
         suggested = audience.top(listener, visit.list_order).items
         figure = lists.taste_map(points, maps.best_known(counts), played, suggested, data)

@@ -1,94 +1,123 @@
 """The first screen, and its large-type twin for presenting."""
 
-from contextlib import nullcontext
-
 import streamlit as st
 
-from mfdemo.lessons.tuning import PRESETS, preset
+from mfdemo.lessons import presets
 from mfdemo.recommend.lists import Audience
+from mfdemo.render import playback
 from mfdemo.render.assets import asset
 from mfdemo.render.markup import parts
 from mfdemo.ui import actions, components, memory, pickers, progress, widgets
-from mfdemo.ui.playback import Lists, Steps
+from mfdemo.ui.jobs import KEPT_BYTES
+from mfdemo.ui.playback import Findings, Lists, study
 from mfdemo.ui.visit import Visit
 
 _FIRST_SLICE = 0.035  # seconds of training before the first point is sent
+_TRIAL_SLICE = 0.06  # short, since a slider that moves meanwhile has to wait for its end
 
 
 def page(visit: Visit) -> None:
+    lists, findings = _advance(visit)
     left, right = st.columns([64, 36], gap="medium")
-    with left, st.container(horizontal=True, gap="xsmall", wrap=False):
-        _presets(visit)
-        pickers.pin(visit)
+    with left:
+        with st.container(horizontal=True, gap="xsmall", wrap=False, key="presets"):
+            _presets(visit)
+            pickers.pin(visit)
+        _player(visit, lists, findings, presenting=False)
     with right:
         pickers.listener(visit)
-    with left:
-        lists = _advance(visit)
-        _player(visit, lists, presenting=False)
-    with right:
         with st.container(key="played"):
             st.html(parts.history_line(Audience.of(lists.recording.run), visit.listener_number))
-        pickers.order(visit)
-        components.mount("toplist", "toplist", lists.payload())
+        _toplist(visit, lists, findings)
 
 
 def presenter_page(visit: Visit) -> None:
     st.html(f"<style>{asset('presenter.css')}</style>")
+    lists, findings = _advance(visit)
     left, right = st.columns([68, 32], gap="medium")
-    with left, st.container(horizontal=True, gap="xsmall", wrap=False, key="presets"):
-        _presets(visit)
-    with right:
-        name = visit.settings.record.controls[0]
-        widgets.setting(visit, name, disabled=not visit.settings.uses(name), help=None)
     with left:
-        lists = _advance(visit)
-        _player(visit, lists, presenting=True)
+        with st.container(horizontal=True, gap="xsmall", wrap=False, key="presets"):
+            _presets(visit)
+        _player(visit, lists, findings, presenting=True)
         with st.container(horizontal=True, vertical_alignment="center", key="keys"):
             st.caption("Space plays and pauses · ← and → step · R restarts")
             widgets.page_link("train", "Exit")
     with right:
+        name = visit.settings.record.controls[0]
+        widgets.setting(visit, name, disabled=not visit.settings.uses(name), help=None)
         widgets.title(f"For {visit.listener}")
-        components.mount("toplist", "toplist", lists.payload())
+        _toplist(visit, lists, findings)
 
 
 def _presets(visit: Visit) -> None:
-    data, settings = visit.data, visit.settings
-    with st.spinner("Finding a good λ for this data"):
-        active = [
-            preset(name, data, settings).in_effect() == settings.in_effect() for name in PRESETS
-        ]
-    for name, chosen in zip(PRESETS, active, strict=True):
+    tuning, effect = presets.known(visit.data, visit.settings), visit.settings.in_effect()
+    for name in presets.PRESETS:
+        settings = tuning.presets.get(name) if tuning else None
+        missing = None
+        if tuning and not settings:
+            missing = f"No λ that was tried makes this algorithm {name.lower()} this data."
+            missing = visit.settings.method.why_no.get("lam", missing)
         st.button(
             name,
             key=f"preset_{name}",
-            type="primary" if chosen else "secondary",
+            type="primary" if settings and settings.in_effect() == effect else "secondary",
             width="stretch",
+            disabled=bool(missing),
+            help=missing,
             on_click=actions.use_preset,
             args=(name,),
         )
 
 
-def _advance(visit: Visit) -> Lists:
-    recording, listener, order = visit.recording(), visit.listener_number, visit.list_order
-    key = recording, listener, order
+def _advance(visit: Visit) -> tuple[Lists, Findings]:
+    """The curve and the list come first. Trials wait until those have been sent."""
+    key = recording, _, order = visit.recording(), visit.listener_number, visit.list_order
     lists = memory.remember("lists", key, lambda: Lists(*key), shared=False)
-    with st.spinner("Working out who is likely to play what") if not lists.lists else nullcontext():
-        lists.advance(progress.SLICE if lists.lists else _FIRST_SLICE)
-    if not lists.done:
+    sent = lists.done
+    lists.advance(progress.SLICE if lists.tops else _FIRST_SLICE)
+    if not recording.done:
         components.ask_for_more()
-    return lists
+        return lists, Findings()
+    findings, job = visit.remember(
+        "study", (visit.key, order), lambda: study(recording, order), size=KEPT_BYTES
+    )
+    if sent:
+        job.advance(_TRIAL_SLICE)
+    if not (lists.done and job.done):
+        components.ask_for_more()
+    return lists, findings
 
 
-def _player(visit: Visit, lists: Lists, presenting: bool) -> None:
-    recording = lists.recording
+def _run_id(visit: Visit) -> str:
+    return f"{hash(visit.key)}.{visit.replays}"
+
+
+def _player(visit: Visit, lists: Lists, findings: Findings, presenting: bool) -> None:
+    recording, verdict = lists.recording, findings.verdict
     done, run = recording.done, recording.run  # in this order: another visitor may be advancing it
-    earlier = visit.on_this_data(visit.previous)
+    earlier = visit.comparable(visit.previous)
     previous = next((curve for key, curve in earlier.items() if key != visit.key), ())
-    payload = memory.remember("steps", recording, Steps, shared=False).payload(run, done, previous)
-    payload |= {
-        "run": f"{hash(visit.key)}.{visit.replays}",
-        "view": run.data.digest,
+    payload = playback.for_player(run, verdict, done, previous) | {
+        "run": _run_id(visit),
+        "view": str(visit.key[:2]),
         "plotly": components.plotly_url(),
         "presenting": presenting,
     }
-    components.mount("player", "player", payload)
+
+    def take_advice() -> None:
+        if verdict and verdict.advice and st.session_state["player"].advised == _run_id(visit):
+            actions.use_settings(visit.settings.but(**verdict.advice))
+
+    components.mount("player", "player", payload, on_advised_change=take_advice)
+
+
+def _toplist(visit: Visit, lists: Lists, findings: Findings) -> None:
+    run, found = lists.recording.run, findings.shortfall
+    payload = playback.for_list(run, lists.listener, lists.tops) | {"run": _run_id(visit)}
+    payload |= playback.under_list(run, lists.order, dict(findings.qualities), found)
+
+    def switch() -> None:
+        if found and found.switch and st.session_state["toplist"].switched == _run_id(visit):
+            actions.switch_model(found.switch)
+
+    components.mount("toplist", "toplist", payload, on_switched_change=switch)

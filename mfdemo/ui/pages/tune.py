@@ -4,34 +4,32 @@ from typing import Any
 
 import streamlit as st
 
-from mfdemo.lessons import sweeps
-from mfdemo.recommend import quality as evidence
-from mfdemo.recommend.lists import Audience
+from mfdemo.lessons import captions, sweeps
+from mfdemo.recommend.lists import ORDERS, OWN
+from mfdemo.recommend.quality import of_popularity
+from mfdemo.render import markup
 from mfdemo.render.charts import sweeps as charts
 from mfdemo.ui import actions, components, widgets
-from mfdemo.ui.progress import applies, swept
+from mfdemo.ui.progress import any_finished, applies, swept
 from mfdemo.ui.visit import Visit
 
-_LEADS = {
-    "lam": "Too little λ memorises and too much can't learn. The best is where holdout "
-    "error is lowest.",
-    "k": "More factors can always fit the training data better. The holdout says when to stop.",
-    "eta": "Small steps run out of iterations, and large ones overshoot. A gap is a run "
-    "that diverged.",
-}
+_TWO_QUESTIONS = (
+    "Error checks how much people played what they chose. A list must guess what they choose."
+)
 _MAP_KS = (1, 2, 4, 8, 16, 32, 64)
 
 
 def _load(point: dict[str, Any]) -> None:
-    known = {name: point[name] for name in point.keys() & charts.SYMBOLS.keys()}
+    known = {name: point[name] for name in point.keys() & captions.SYMBOLS.keys()}
     actions.update(settings=sweeps.varied(actions.current().settings, known))
 
 
 def curve(name: str, visit: Visit) -> None:
+    if name == "eta" and visit.settings.uses("alpha"):
+        name = "alpha"
     if not applies(visit, name):
         return
     data, settings = visit.data, visit.settings
-    widgets.lead(_LEADS[name])
     body = st.container()
     progress, option = st.columns([3, 1], vertical_alignment="center")
     cv = option.toggle(
@@ -45,48 +43,38 @@ def curve(name: str, visit: Visit) -> None:
     hint = "Click a point to use its setting."
     if cv:
         hint += " Bands are ±1 standard deviation: thin where the folds agree."
+    # Where the curve is of error, the quality of the lists gets a chart of its own.
+    order = visit.list_order if name == "lam" else None
+    if order == OWN and not settings.method.predicts_amounts:
+        order = None
     with progress:
-        points = swept(visit, name, [{name: v} for v in values], hint, cv=cv, quality=name == "lam")
-    current = settings.lambdas[0] if name == "lam" else getattr(settings, name)
-    split = data.split(settings.split)
-    figure = charts.error_curve(name, values, points, current, split.baseline_errors, data.about)
-    errors, quality = body.columns([68, 32]) if name == "lam" else (body, None)
+        points = swept(visit, name, [{name: v} for v in values], hint, cv=cv, order=order)
+    with body:
+        if not any_finished(points, len(values)):
+            return
+        widgets.lead(captions.sweep(name, points if len(points) == len(values) else [], settings))
+        errors, lists = st.columns([68, 32]) if order else (st.container(), None)
     with errors:
-        components.chart(figure, f"curve_{name}", f"Error against {name}", 13.6, on_click=_load)
-    if quality:
-        audience = Audience.of(visit.recording().run)
-        popular = visit.remember(
-            "popular",
-            (data.digest, settings.split),
-            lambda: (
-                evidence.list_quality(audience, ["popular"], most=sweeps.SAMPLED_LISTENERS)[
-                    "popular"
-                ].ndcg
-            ),
-        )
-        with quality:
-            figure = charts.quality_curve(name, values, points, popular)
-            components.chart(
-                figure, "curve_quality", "List quality against λ", 18.5, on_click=_load
-            )
-            st.caption(evidence.RMSE_IS_NOT_QUALITY)
+        figure = charts.holdout_curve(name, values, points, data, settings)
+        components.chart(figure, f"curve_{name}", f"Holdout against {name}", 14.6, on_click=_load)
+    if lists and order:
+        popular = of_popularity(data.split(settings.split)).ndcg
+        with lists:
+            figure = charts.quality_curve(name, values, points, popular, ORDERS[order])
+            components.chart(figure, "curve_quality", "List quality against λ", 19, on_click=_load)
+            st.caption(markup.order_note(visit.recording().run, order) or _TWO_QUESTIONS)
 
 
 def heat_map(visit: Visit) -> None:
     if not applies(visit, "lam"):
         return
-    widgets.lead("Holdout error for each k and λ. With enough λ, a large k does little harm.")
-    body = st.container()
-    lams = sweeps.usual_values("lam", visit.settings, visit.data)[::2]
+    body, settings = st.container(), visit.settings
+    lams = sweeps.usual_values("lam", settings, visit.data)[::2]
     grid = [{"k": k, "lam": lam} for k in _MAP_KS for lam in lams]
-    points = swept(
-        visit,
-        "map",
-        grid,
-        "Green is the best, and dotted is nearest to now. Click a cell to use its settings.",
-    )
+    hint = "Green is the best, and dotted is nearest to now. Click a cell to use its settings."
+    points = swept(visit, "map", grid, hint)
     with body:
-        figure = charts.heat_map(
-            _MAP_KS, lams, points, {"k": visit.settings.k, "lam": visit.settings.lambdas[0]}
-        )
-        components.chart(figure, "heat_map", "Holdout error for each k and λ", 13.6, on_click=_load)
+        if any_finished(points, len(grid)):
+            widgets.lead(captions.heat_map(points if len(points) == len(grid) else [], settings))
+            figure = charts.heat_map(_MAP_KS, lams, points, settings)
+            components.chart(figure, "heat_map", "Holdout for each k and λ", 13.6, on_click=_load)

@@ -1,0 +1,124 @@
+"""An exam for lists: rank every item for each listener, and look for their hidden ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mfdemo.engine.cache import notebook
+from mfdemo.engine.split import Part, Split
+from mfdemo.kernels.arrays import Floats, Ints
+from mfdemo.kernels.cores import for_each, one_blas_thread
+from mfdemo.kernels.rows import Rows
+
+Scorer = Callable[[Ints], Floats]  # listeners → a new array, with a row of item scores for each
+
+LIST_LENGTH = 10
+_SHORT_LIST = 50  # for which picking the best again and again beats sorting
+_BLOCK_CELLS, _FEWEST_IN_BLOCK = 1 << 18, 16  # the whole table of scores is never built
+_QUICK_CELLS, _QUICK_LISTENERS = 30_000_000, (200, 3000)
+
+
+@dataclass(frozen=True)
+class Quality:
+    recall: float  # of a listener's hidden items, the share on their list
+    ndcg: float  # like recall, but a hit counts for more near the top
+    hit_rate: float  # the share of listeners with at least one hit
+    coverage: float  # the share of all items that are on someone's list
+    listeners: int
+
+
+@dataclass(frozen=True, eq=False)
+class Exam:
+    listeners: Ints  # who sit it
+    counts: Ints  # how many items each of them could find
+    wanted: Ints  # listener × number of items + item, sorted
+    left_out: Rows  # what may not be on each listener's list
+    items: int
+    sampled: bool
+
+    def quality(self, scorer: Scorer) -> Quality:
+        return self.mark(top_lists(scorer, self.left_out, self.listeners, self.items)[0])
+
+    def mark(self, lists: Ints) -> Quality:
+        if not len(lists):
+            return Quality(np.nan, np.nan, np.nan, np.nan, 0)
+        listed = self.listeners[:, None].astype(np.int64) * self.items + lists
+        nearest = self.wanted.take(np.searchsorted(self.wanted, listed), mode="clip")
+        hits = (nearest == listed) & (lists >= 0)
+        gains = 1 / np.log2(np.arange(lists.shape[1]) + 2)
+        ideal = np.cumsum(gains)[np.minimum(self.counts, len(gains)) - 1]
+        return Quality(
+            recall=float(np.mean(hits.sum(axis=1) / self.counts)),
+            ndcg=float(np.mean((hits * gains).sum(axis=1) / ideal)),
+            hit_rate=float(hits.any(axis=1).mean()),
+            coverage=np.count_nonzero(np.bincount(lists[lists >= 0])) / self.items,
+            listeners=len(lists),
+        )
+
+
+def exam(split: Split, part: Part = Part.HOLDOUT, most: int | None = None) -> Exam:
+    """For everyone with something to find in `part`, or an even sample that is quick to rank."""
+    key, items = ("exam", part, most), split.pairs.shape[1]
+    if key not in notebook(split):
+        hidden = split.part(part)
+        # A model is fitted to all its training pairs, so there the low ratings count too.
+        least = -np.inf if part is Part.TRAIN else split.train.least_liked
+        wanted = hidden.take(hidden.values >= least)
+        listeners = np.flatnonzero(wanted.listener_counts).astype(np.int32)
+        most = most or int(np.clip(_QUICK_CELLS // items, *_QUICK_LISTENERS))
+        if sampled := len(listeners) > most:
+            listeners = listeners[np.linspace(0, len(listeners) - 1, most).astype(int)]
+            wanted = wanted.take(np.isin(wanted.listeners, listeners))
+        keys = np.sort(wanted.listeners.astype(np.int64) * items + wanted.items)
+        counts = wanted.listener_counts[listeners]
+        notebook(split)[key] = Exam(listeners, counts, keys, outside(split, part), items, sampled)
+    return notebook(split)[key]
+
+
+def outside(split: Split, part: Part) -> Rows:
+    """Each listener's pairs in all the other parts."""
+    kept, key = notebook(split), ("outside", part)
+    if key not in kept:
+        kept[key] = split.pairs.take(split.parts != part.value).by_listener
+    return kept[key]
+
+
+def popularity(split: Split) -> Scorer:
+    """A chart of the items with the most training pairs, the same for everyone."""
+    counts = split.train.item_counts.astype(np.float32)
+    return lambda listeners: np.tile(counts, (len(listeners), 1))
+
+
+def top_lists(
+    scorer: Scorer, left_out: Rows, listeners: Ints, items: int, n: int = LIST_LENGTH
+) -> tuple[Ints, Floats]:
+    """Each listener's n best items, padded with −1, and their scores. Earlier items win ties."""
+    lists = np.empty((len(listeners), min(n, items)), np.int32)
+    leading = np.empty(lists.shape, np.float32)
+    size = max(_BLOCK_CELLS // items, _FEWEST_IN_BLOCK)
+
+    def list_block(first: int) -> None:
+        block = listeners[first : first + size]
+        scores, rows = scorer(block), np.arange(len(block))
+        known = left_out.partners[left_out.positions(block)]
+        scores[rows.repeat(left_out.counts[block]), known] = -np.inf
+        _best(scores, lists[first : first + size], leading[first : first + size])
+
+    with one_blas_thread:
+        for_each(list_block, range(0, len(listeners), size), work=len(listeners) * items * 10)
+    lists[leading == -np.inf] = -1
+    return lists, leading
+
+
+def _best(scores: Floats, items: Ints, leading: Floats) -> None:
+    """Fill in each row's best items and their scores. It uses `scores` up."""
+    rows, n = np.arange(len(scores)), items.shape[1]
+    if n > _SHORT_LIST:
+        items[:] = np.argsort(-scores, kind="stable")[:, :n]
+        leading[:] = scores[rows[:, None], items]
+        return
+    for place in range(n):
+        items[:, place] = best = scores.argmax(axis=1)
+        leading[:, place] = scores[rows, best]
+        scores[rows, best] = -np.inf

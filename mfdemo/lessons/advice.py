@@ -1,0 +1,55 @@
+"""Advice that has been tried: the fewest changes that take a run close to the best one."""
+
+import math
+from typing import Any
+
+from mfdemo.data.dataset import Data
+from mfdemo.engine.settings import Settings
+from mfdemo.lessons.trials import Trial, Work, trial
+
+_LIKELIEST_FIRST = ("lam", "eta", "iterations", "k", "biases", "alpha", "patience")
+
+
+def changes(before: Settings, after: Settings) -> dict[str, Any]:
+    return {name: value for name, value in after.in_effect().items() if value != before[name]}
+
+
+def fault(ours: Trial, better: Trial) -> str:
+    """What is wrong with a run, given one that does better on the holdout."""
+    if math.isnan(ours.train):
+        return "diverged"
+    looser = ours.settings.method.metric.worse_by(ours.train, better.train)
+    if looser < 0 or (looser == 0 and ours.settings.lambdas < better.settings.lambdas):
+        return "overfitting"
+    changed = changes(ours.settings, better.settings)
+    changed.pop("patience", None)
+    hurried = all(
+        name in ("iterations", "eta") and value > ours.settings[name]
+        for name, value in changed.items()
+    )
+    return "learning" if hurried else "underfitting"
+
+
+def advise(data: Data, run: Trial, best: Trial, tolerance: float) -> Work[Trial]:
+    """Try each difference from `best` alone, and then more and more of them together.
+
+    A change must come within `tolerance` of the best, and cover at least half of the way to it.
+    """
+    ours = run.settings
+    if ours.algorithm != best.settings.algorithm:
+        return best
+    differing = [name for name in _LIKELIEST_FIRST if _take(ours, best.settings, [name]) != ours]
+    alone = [[name] for name in differing]
+    for names in alone + [differing[:n] for n in range(2, len(differing) + 1)]:
+        found = yield from trial(data, _take(ours, best.settings, names))
+        if found.worse_than(best.holdout) <= min(tolerance, run.worse_than(best.holdout) / 2):
+            return found
+    return best
+
+
+def _take(ours: Settings, theirs: Settings, names: list[str]) -> Settings:
+    """Our settings, with their values for these names."""
+    taken = ours.but(**{name: theirs[name] for name in names if name != "lam" and ours.uses(name)})
+    if "lam" in names and ours.method.has_lambda and ours.lambdas != theirs.lambdas:
+        return taken.with_lambda(theirs.lambdas[0])
+    return taken
