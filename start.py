@@ -1,6 +1,7 @@
 """Set up a private environment, then open the app or run the tests.
 
 python start.py [flags]         open the app
+python start.py publish FILE    write the lecture as one HTML file
 python start.py test [flags]    run the tests
 """
 
@@ -76,7 +77,12 @@ def main(arguments: list[str]) -> int:
         requirements, command = "requirements.txt", ["mfdemo", *arguments]
     python = environment(ROOT / ".venv", ROOT / requirements)
     try:
-        return subprocess.call([python, "-m", *command], cwd=ROOT)
+        # Files named after `publish` are relative to where the command was typed.
+        here = Path.cwd() if arguments[:1] == ["publish"] else ROOT
+        paths = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+        return subprocess.call(
+            [python, "-m", *command], cwd=here, env=os.environ | {"PYTHONPATH": paths}
+        )
     except KeyboardInterrupt:
         return 0
 

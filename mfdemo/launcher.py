@@ -2,6 +2,7 @@
 
 import argparse
 import socket
+import sys
 from importlib import import_module
 from threading import Thread
 
@@ -13,6 +14,7 @@ def streamlit_arguments(given: list[str] | None = None) -> list[str]:
         prog="mfdemo",
         description="Open the live recommender. Other flags, such as --server.port, go "
         "to Streamlit.",
+        epilog="mfdemo publish FILE.html writes the lecture as one file; see mfdemo publish -h.",
         allow_abbrev=False,
     )
     parser.add_argument(
@@ -49,6 +51,9 @@ def _network_address() -> str:
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["publish"]:
+        import_module("mfdemo.publish").main(sys.argv[2:])
+        return
     arguments = streamlit_arguments()
     from streamlit.web import cli
 

@@ -1,6 +1,7 @@
 """The data set that ships with mfdemo: simulated listeners, real artists."""
 
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 
@@ -15,6 +16,12 @@ ABOUT = About(
     noise_floor=NOISE,
     example_listener="humble-alpaca",
 )
+
+
+@cache
+def shared() -> Data:
+    """One copy for the whole process, so that what is remembered about it is shared too."""
+    return load()
 
 
 def load() -> Data:

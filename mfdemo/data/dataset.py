@@ -49,6 +49,15 @@ class About:
     noise_floor: float | None = None  # the RMSE of the true model, where it is known
     true_rank: int | None = None
     example_listener: str | None = None  # whom the page shows first
+    credit: str = ""  # terms and thanks, which must travel with the data
+
+    @property
+    def provenance(self) -> str:
+        return self.source if self.credit in self.source else f"{self.source} {self.credit}"
+
+    @property
+    def simulated(self) -> bool:
+        return self.noise_floor is not None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -167,7 +176,13 @@ class Data:
                 f"Nothing is left when each listener needs {per_listener} pairs and each "
                 f"{self.words.item} needs {per_item}. Lower one of the two."
             )
-        has_listener, has_item = listener_counts > 0, item_counts > 0
+        return self.only(kept)
+
+    def only(self, kept: Ints) -> "Data":
+        """The pairs at these positions, and the listeners and items that have any of them."""
+        listeners, items = self.pair_listeners[kept], self.pair_items[kept]
+        has_listener = np.bincount(listeners, minlength=len(self.listeners)) > 0
+        has_item = np.bincount(items, minlength=len(self.items)) > 0
         return replace(
             self,
             listeners=self.listeners[has_listener],

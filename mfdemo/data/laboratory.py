@@ -6,6 +6,7 @@ import numpy as np
 
 from mfdemo.data.dataset import About, Data, from_ids
 from mfdemo.engine.spec import check_fields, setting
+from mfdemo.kernels.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,14 @@ class Laboratory:
     def __post_init__(self) -> None:
         check_fields(self)
 
-    def simulate(self) -> Data:
-        rng = np.random.RandomState(0)
+    def truth(self, rng: np.random.RandomState) -> Floats:
         U = rng.standard_normal((self.listeners, self.rank))
         V = rng.standard_normal((self.items, self.rank))
-        table = U @ V.T / np.sqrt(self.rank)  # cells of size 1, whatever the rank
+        return U @ V.T / np.sqrt(self.rank)  # cells of size 1, whatever the rank
+
+    def simulate(self) -> Data:
+        rng = np.random.RandomState(0)
+        table = self.truth(rng)
         table += self.noise * rng.standard_normal(table.shape)
         seen = np.sort(rng.permutation(table.size)[: round(self.observed * table.size)])
         rows, columns = np.divmod(seen, self.items)

@@ -9,20 +9,23 @@ import platformdirs
 
 from mfdemo.data.dataset import About, Data, DataError
 from mfdemo.data.loading import load as load_files
+from mfdemo.data.reading.layouts import CREDITS
 
 URL = "https://files.grouplens.org/datasets/hetrec2011/hetrec2011-lastfm-2k.zip"
 SHA256 = "6738f48195667ff03caaab4d32ca9a3133d8cc026b7c3cdaf6ce1010e913c59c"
 SIZE = 2_589_075
-LICENCE = (
-    "Last.fm 2K is made available for non-commercial use. For commercial use, contact Last.fm. "
-    "Credit: Last.fm (www.last.fm), and Cantador, Brusilovsky and Kuflik, HetRec 2011."
-)
+LICENCE = CREDITS["user_artists.dat"]
 ABOUT = About(
     "Last.fm 2K",
     "Real plays, cut to listeners with 10 or more artists and artists with 5 or more "
     f"listeners. {LICENCE}",
     "artist",
+    credit=LICENCE,
 )
+CODE = """from mfdemo.data import lastfm
+
+lastfm.download()  # for non-commercial use
+data = lastfm.load()"""
 
 
 def cached_path() -> Path:

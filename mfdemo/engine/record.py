@@ -66,6 +66,7 @@ class Algorithm:
     place: int  # among the others on the page
     about: str
     method: Callable[[Settings], Method]
+    folded: bool = False  # behind "More", on the page
     settings: tuple[str, ...] = ("biases", "lam", "penalty", "lam_v")
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where they are its own
     ladders: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # likewise, for sliders

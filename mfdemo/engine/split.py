@@ -60,8 +60,12 @@ def split(pairs: Pairs, settings: SplitSettings) -> Split:
     parts = np.full(len(pairs), Part.TRAIN, np.int8)
     if settings != SplitSettings(0, 0, 1, settings.seed, None):
         _deal(pairs, settings, parts)
+    return split_as(pairs, parts, settings.seed)
+
+
+def split_as(pairs: Pairs, parts: Ints, seed: int) -> Split:
     train, holdout, test = (pairs.take(parts == part) for part in range(Part.UNUSED))
-    return Split(pairs, parts, settings.seed, train, holdout, test)
+    return Split(pairs, parts, seed, train, holdout, test)
 
 
 def random_order(size: int, seed: int) -> Ints:

@@ -1,6 +1,7 @@
 """Training as a stream of scored, immutable steps."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from time import perf_counter
@@ -98,3 +99,8 @@ def _wanted(models: Models, settings: Settings, every: int) -> Models:
             yield iteration, model
         if last:
             return
+
+
+def last_step(split: Split, settings: Settings) -> Step:
+    """For a split that was made by hand. It may raise `Diverged`."""
+    return deque(steps(split, settings, every=max(settings.iterations, 1)), maxlen=1)[0]

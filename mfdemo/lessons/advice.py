@@ -8,6 +8,7 @@ from mfdemo.engine.settings import Settings
 from mfdemo.lessons.trials import Trial, Work, trial
 
 _LIKELIEST_FIRST = ("lam", "eta", "iterations", "k", "biases", "alpha", "patience")
+_ROOM = ("k", "biases", "iterations", "eta")  # more of these lets a model fit more
 
 
 def changes(before: Settings, after: Settings) -> dict[str, Any]:
@@ -15,19 +16,27 @@ def changes(before: Settings, after: Settings) -> dict[str, Any]:
 
 
 def fault(ours: Trial, better: Trial) -> str:
-    """What is wrong with a run, given one that does better on the holdout."""
+    """What is wrong with a run, given one that does better on the holdout.
+
+    It overfits if the better one is held back more, and underfits if that one is freer.
+    """
     if math.isnan(ours.train):
         return "diverged"
-    looser = ours.settings.method.metric.worse_by(ours.train, better.train)
-    if looser < 0 or (looser == 0 and ours.settings.lambdas < better.settings.lambdas):
-        return "overfitting"
     changed = changes(ours.settings, better.settings)
     changed.pop("patience", None)
-    hurried = all(
-        name in ("iterations", "eta") and value > ours.settings[name]
-        for name, value in changed.items()
+    raised = {
+        name for name, value in changed.items() if name in _ROOM and value > ours.settings[name]
+    }
+    stricter = better.settings.lambdas > ours.settings.lambdas
+    same_but_lambda = (
+        ours.settings.with_lambda(1).in_effect() == better.settings.with_lambda(1).in_effect()
     )
-    return "learning" if hurried else "underfitting"
+    if same_but_lambda:
+        return "overfitting" if stricter else "underfitting"
+    closer = ours.settings.method.metric.worse_by(ours.train, better.train) < 0
+    if closer or (stricter and not raised):
+        return "overfitting"
+    return "learning" if changed.keys() <= raised & {"iterations", "eta"} else "underfitting"
 
 
 def advise(data: Data, run: Trial, best: Trial, tolerance: float) -> Work[Trial]:

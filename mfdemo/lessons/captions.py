@@ -1,6 +1,5 @@
 """Sentences about charts, each worked out from the numbers on its chart."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from mfdemo.engine.objective import typical_lambdas
@@ -53,18 +52,6 @@ def heat_map(points: list[Point], settings: Settings) -> str:
     if wide is None or wide is best:
         return words
     return f"{words} At its own best λ, k = {largest} gets {number(wide['holdout'])}."
-
-
-def sizes(points: list[Point], item_word: str) -> str:
-    finite = [point for point in points if math.isfinite(point["listener_size"])]
-    if not finite:
-        return "λ is the price of large factors."
-    first, last = finite[0], finite[-1]
-    listeners, items = (trend(first[size], last[size]) for size in ("listener_size", "item_size"))
-    return (
-        f"λ is the price of large factors. From λ = {first['lam']:g} to {last['lam']:g}, the "
-        f"listeners' spread {listeners}, and the {item_word}s' {items}."
-    )
 
 
 def shares(curves: Mapping[float, list[Point]], settings: Settings) -> str:

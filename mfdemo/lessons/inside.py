@@ -1,6 +1,6 @@
 """Training on a toy table, one move at a time, by the functions of `engine/textbook.py`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, takewhile
 from typing import Any
@@ -15,11 +15,11 @@ from mfdemo.engine.model import Factors, Model, Side
 from mfdemo.engine.objective import Marks, penalties_of
 from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.settings import Settings
-from mfdemo.engine.split import Split, Stream
+from mfdemo.engine.split import Part, Split, Stream, split_as
 from mfdemo.engine.tiles import tiles_of
 from mfdemo.kernels.arrays import Floats
 
-WHETHER_SHRINK = 50
+WHETHER_SHRINK, LARGEST = 50, 10
 _ = np.nan
 TOY = pd.DataFrame(
     [
@@ -44,6 +44,27 @@ def toy_data(table: pd.DataFrame) -> Data:
     about = About("Toy table", "Invented ratings.", "artist")
     pairs = rows, columns, cells[rows, columns]
     return Data(table.index, table.columns, *pairs, "ratings", table.columns, about=about)
+
+
+def edited(edits: Mapping[tuple[int, str], float | None]) -> pd.DataFrame:
+    table = TOY.copy()
+    for (row, artist), rating in edits.items():
+        if rating is not None and not abs(rating) <= LARGEST:
+            raise DataError(f"{rating:g} is too large: a rating is from −{LARGEST} to {LARGEST}.")
+        table.loc[table.index[row], artist] = np.nan if rating is None else rating
+    return table
+
+
+def toy_split(data: Data, settings: Settings) -> Split:
+    """The held-out cells are those of the unedited table, so that no edit moves them."""
+    held = ~np.isnan(as_table(toy_data(TOY).split(settings.split).holdout))
+    hidden = held[data.pair_listeners, data.pair_items]
+    split = split_as(data.pairs, np.where(hidden, Part.HOLDOUT, Part.TRAIN), settings.seed)
+    counts = np.concatenate([split.train.listener_counts, split.train.item_counts])
+    if not counts.all():
+        name = [*data.listeners, *data.items][counts.argmin()]
+        raise DataError(f"{name} needs a rating outside the orange cells.")
+    return split
 
 
 def toy_settings(settings: Settings) -> Settings:

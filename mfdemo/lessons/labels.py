@@ -46,6 +46,8 @@ def _phrase(name: str, value: Any) -> str:
     label, shown = SPECS[name].label, shown_value(name, value)
     if name == "algorithm":
         return shown
+    if name == "lam_v" and value is None:
+        return "λ_V = λ"
     if name == "iterations":
         return counted(value, "iteration")
     symbol = label.split()[-1]

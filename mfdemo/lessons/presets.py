@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mfdemo.data.dataset import Data
-from mfdemo.engine.algorithms import sgd
+from mfdemo.engine.algorithms import implicit, sgd
 from mfdemo.engine.cache import notebook
 from mfdemo.engine.settings import DEFAULTS, Settings
 from mfdemo.lessons.advice import fault
@@ -21,6 +21,7 @@ PRESETS = ("Underfit", "Just right", "Overfit", "Diverge")
 
 LEVEL = 0.005  # with a baseline
 _OVERFITTED, _UNDERFITTED = 0.08, 0.3  # worse than Just right by this share, where λ can do that
+_MOST_FOR_ROOM = 0.6  # how much worse than the best a roomier k may be
 _ROOMIER_KS = (2, 4, 8, 12, 16, 24, 32, 64)
 
 
@@ -35,10 +36,17 @@ class Tuning:
     def is_fine(self, run: Trial) -> bool:
         if run.worse_than(self.target.holdout) <= self.tolerance:
             return True
-        return run.worse_than(self.right.holdout) <= self.tolerance and self.beats_baseline(run)
+        as_right = run.worse_than(self.right.holdout) <= self.tolerance and self.beats_baseline(run)
+        return as_right and run.settings.k == self.right.settings.k
 
     def beats_baseline(self, run: Trial) -> bool:
         return run.worse_than(self.baseline) < -LEVEL
+
+
+def suited_algorithm(data: Data) -> str:
+    """Real play counts say more by who played what than by how much."""
+    real_plays = data.kind == "plays" and not data.about.simulated
+    return implicit.RECORD.name if real_plays or data.all_equal else DEFAULTS.algorithm
 
 
 def known(data: Data, settings: Settings) -> Tuning | None:
@@ -52,11 +60,13 @@ def tuning(data: Data, settings: Settings) -> Work[Tuning]:
     start = family(settings)
     best = yield from search(data, start)
     right = yield from _with_room_to_overfit(data, best, first_guess(data, start))
-    best = yield from never_worse_than_biases(data, best, LEVEL)
     split, metric = data.split(start.split), start.method.metric
     baseline = metric.best_baseline(split)[1]
     # Close means within a few per cent, and with at least half of the gain over the baseline.
     tolerance = min(metric.close, max(-best.worse_than(baseline) / 2, LEVEL / 2))
+    if right.worse_than(best.holdout) > tolerance and right.worse_than(baseline) >= -LEVEL:
+        right = best  # room to overfit is not worth losing to a baseline
+    best = yield from never_worse_than_biases(data, best, LEVEL)
     target = right if right.worse_than(best.holdout) <= tolerance else best
     presets = {"Just right": right.settings, "Diverge": (yield from _diverge(data, settings))}
     found = Tuning(right, target, baseline, tolerance, presets)
@@ -98,6 +108,8 @@ def _with_room_to_overfit(data: Data, best: Trial, guess: Settings) -> Work[Tria
             if start is best.settings
             else (yield from with_best_lambda(data, start, "k", start.k))
         )
+        if right.worse_than(best.holdout) > _MOST_FOR_ROOM:
+            break
         over = yield from trial(data, _overfit(right.settings))
         if over.worse_than(right.holdout) > _OVERFITTED:
             return right

@@ -26,10 +26,13 @@ def shortfall(run: Trained, order: str = OWN) -> Work[Shortfall | None]:
         right = (yield from tuning(run.data, settings)).right.settings
         return right, Audience.of((yield from trained(run.data, right))).quality(order).hit_rate
 
-    if not round(Audience.of(run).quality(order).hit_rate, 2) < round(chart, 2):
+    ours = Audience.of(run).quality(order)
+    if not round(ours.hit_rate, 2) < round(chart, 2):
         return None
     amounts, words = run.settings.method.predicts_amounts, run.data.words
-    if (yield from tuned_hit_rate(run.settings, order))[1] >= chart:
+    if ours.ndcg > of_popularity(run.split).ndcg:
+        reason = "The lists win on NDCG, but their hits are spread over fewer listeners."
+    elif (yield from tuned_hit_rate(run.settings, order))[1] >= chart:
         reason = "The settings are to blame: under Just right, the lists don't lose."
     elif amounts:
         how = "how much an" if words.item[0] in "aeiou" else "how much a"

@@ -38,7 +38,7 @@ def usual_values(name: str, settings: Settings, data: Data) -> tuple[float, ...]
     if not settings.method.predicts_amounts:
         return _IMPLICIT_LAMBDAS
     # λ has the units of the values, so ratings out of 100 need a larger one.
-    scale = 10 ** max(int(np.log10(max(data.pairs.spread, 1) / 0.5)), 0)
+    scale = 1 if data.all_equal else 10.0 ** int(np.log10(data.pairs.spread / 0.5))
     return tuple(
         float(f"{lam * scale:.3g}") for lam in (_LAMBDAS if settings.per_play else _VECTOR_LAMBDAS)
     )
@@ -85,14 +85,7 @@ def points(
 
 
 def _measure(run: Trained, order: str | None) -> dict[str, float]:
-    factors = run.model.factors
-    measures = {
-        "train": run.step.train,
-        "holdout": run.step.holdout,
-        # Without biases the first factor holds the mean, so measure the spread around each average.
-        "listener_size": float(np.sqrt(factors.U.var(axis=0).sum())),
-        "item_size": float(np.sqrt(factors.V.var(axis=0).sum())),
-    }
+    measures = {"train": run.step.train, "holdout": run.step.holdout}
     if order:
         measures["ndcg"] = Audience.of(run).quality(order).ndcg
     return dict.fromkeys(measures, np.nan) if run.diverged else measures

@@ -12,6 +12,7 @@ from typing import TypeVar
 from mfdemo.data.dataset import Data
 from mfdemo.engine.cache import notebook
 from mfdemo.engine.settings import Settings
+from mfdemo.engine.split import Split
 from mfdemo.runs import Trained, train_stepwise
 
 Result = TypeVar("Result")
@@ -67,10 +68,18 @@ def trained(data: Data, settings: Settings) -> Work[Trained]:
 
 
 def trial(data: Data, settings: Settings) -> Work[Trial]:
-    tried = notebook(data.split(settings.split)).setdefault("trials", {})
-    key = tuple(settings.in_effect().items())
-    if (found := tried.get(key)) is None:
-        if len(tried) > _MOST_REMEMBERED:
-            tried.clear()
-        found = tried[key] = Trial.of((yield from trained(data, settings)))
+    found = _tried(data.split(settings.split)).get(tuple(settings.in_effect().items()))
+    found = found or noted((yield from trained(data, settings)))
     return Trial(settings, found.train, found.holdout)
+
+
+def noted(run: Trained) -> Trial:
+    """Remember how a run ended, so that no trial has to repeat it."""
+    tried = _tried(run.split)
+    if len(tried) > _MOST_REMEMBERED:
+        tried.clear()
+    return tried.setdefault(tuple(run.settings.in_effect().items()), Trial.of(run))
+
+
+def _tried(split: Split) -> dict[object, Trial]:
+    return notebook(split).setdefault("trials", {})

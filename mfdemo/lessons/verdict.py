@@ -1,7 +1,7 @@
 """What a run shows, in one sentence.
 
-A run is judged beside a trial that did better on the holdout. If that trial fits the training
-pairs less closely, the run is overfitting. If it fits them more closely, the run is underfitting.
+A run is judged beside a trial that did better on the holdout. If that trial is held back more,
+the run is overfitting. If it is freer to fit, the run is underfitting.
 """
 
 import math
@@ -35,11 +35,17 @@ class Verdict:
     advice: dict[str, Any] | None = None  # settings to change
     promise: float | None = None  # what the holdout scored in a trial with those changes
     offer: str = ""  # the two above, in words
+    at_k: int | None = None  # where λ is right for this k, but another k does clearly better
     onset: int = 0  # the position of the first step that shows it
 
     @property
     def headline(self) -> str:
-        return HEADLINES[self.kind] + ("" if self.since is None else f" since step {self.since:g}")
+        if self.at_k:
+            return f"{HEADLINES[self.kind]} for k = {self.at_k}"
+        if self.since is None:
+            return HEADLINES[self.kind]
+        when = f"since step {self.since:g}" if self.since else "from the start"
+        return f"{HEADLINES[self.kind]} {when}"
 
     def __str__(self) -> str:
         return f"{self.headline}: {self.rest} {self.offer}".strip()
@@ -56,6 +62,7 @@ def judge(run: Trained) -> Work[Verdict]:
         verdict = so_far(run, len(run.curve))
     elif better is None or found.is_fine(ours):
         verdict = _settled(run, "good" if found.beats_baseline(ours) else "nothing")
+        verdict = replace(verdict, at_k=run.settings.k if better else None)
     else:
         verdict = _settled(run, fault(ours, better))
     if better is None:

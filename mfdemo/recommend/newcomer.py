@@ -1,12 +1,12 @@
 """Adding a listener without retraining: solve for their vector while the items stay frozen."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from mfdemo.data.dataset import Data
+from mfdemo.english import unaccented
 from mfdemo.kernels.rows import Rows
 from mfdemo.recommend.lists import OWN, WITH_SECOND_MODEL, Audience
 from mfdemo.recommend.second_model import second_model, second_settings
@@ -80,12 +80,5 @@ def match_history(history: Data, data: Data) -> Match:
     return Match(picks, unmatched)
 
 
-# Letters whose accent Unicode does not separate, and marks that keyboards type differently.
-_LOOKALIKES = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "–": "-", "‐": "-"}
-)
-
-
 def _loosely(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.casefold().translate(_LOOKALIKES))
-    return " ".join("".join(c for c in letters if not "\u0300" <= c <= "\u036f").split())
+    return " ".join(unaccented(name.casefold()).split())

@@ -16,14 +16,22 @@ from mfdemo.runs import Trained
 
 
 def for_player(
-    run: Trained, verdict: Verdict | None, done: bool = True, previous: Sequence[Measures] = ()
+    run: Trained,
+    verdict: Verdict | None,
+    done: bool = True,
+    previous: Sequence[Measures] = (),
+    button: bool = True,
 ) -> dict[str, Any]:
     """`verdict` is None while the trials behind it are still running."""
     settings, steps = run.settings, []
     for position, step in enumerate(run.curve):
         words = at_step(verdict, run, position) if verdict else so_far(run, position)
         steps.append(
-            {"iteration": step.iteration, "best": step.best, "verdict": parts.verdict_box(words)}
+            {
+                "iteration": step.iteration,
+                "best": step.best,
+                "verdict": parts.verdict_box(words, button),
+            }
         )
     last, ending = run.curve[-1].iteration, ""
     if run.diverged:
@@ -40,7 +48,7 @@ def for_player(
         "iterations": settings.iterations,
         "planned": settings.iterations * halves,
         "chosen": run.position,
-        "verdict": parts.verdict_box(verdict or so_far(run, end)),
+        "verdict": parts.verdict_box(verdict or so_far(run, end), button),
         "ending": ending,
     }
 

@@ -7,8 +7,8 @@ from mfdemo.runs import Trained
 _ALWAYS = ("algorithm", "k", "lam", "eta", "alpha", "iterations", "seed")
 
 
-def snippet(run: Trained, loading: str, listener: int, order: str) -> str:
-    """`loading` is code that sets `data`."""
+def snippet(run: Trained, loading: str, listener: int | None, order: str) -> str:
+    """`loading` is code that sets `data`. With no listener, it names nobody."""
     arguments = ", ".join(
         f"{name}={value!r}"
         for name, value in run.settings.in_effect().items()
@@ -21,7 +21,8 @@ def snippet(run: Trained, loading: str, listener: int, order: str) -> str:
             "= error.run"
         )
     ordering = "" if order == OWN else f", order={order!r}"
-    call = f"run.recommend({run.data.listeners[listener]!r}{ordering}"
+    who = "data.listeners[0]" if listener is None else repr(run.data.listeners[listener])
+    call = f"run.recommend({who}{ordering}"
     return (
         f"import mfdemo\n{loading}\n{training}\nprint(run.history.tail())\n"
         f"print({call}, held_out=True))  # the Train page's list\n"

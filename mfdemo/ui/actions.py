@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from mfdemo.data import bundled
 from mfdemo.data.dataset import Data, DataError
-from mfdemo.engine.algorithms import implicit
 from mfdemo.engine.settings import DEFAULTS, Settings
-from mfdemo.lessons.presets import preset
+from mfdemo.lessons.presets import preset, suited_algorithm
 from mfdemo.lessons.tuning import LARGE, family, first_guess
 from mfdemo.ui import internals, link, memory
-from mfdemo.ui.visit import Pin, Visit, lastfm_data, simulated_data
+from mfdemo.ui.visit import Pin, Visit, lastfm_data
 
 _SEARCHING = "Finding good settings for this data"
 
@@ -62,13 +62,11 @@ def use_source(source: str) -> None:
     if source == "lastfm" and not _has_lastfm():
         update(wants_lastfm=True)
         return
-    update(source=source, listener=None, order=None)
+    update(source=source, listener=None, order=None, picks={})
     data, settings = current().data, current().settings
-    # Real play counts say more by who played what than by how much.
-    if data.all_equal or (data.kind == "plays" and data.about.noise_floor is None):
-        settings = settings.but(algorithm=implicit.RECORD.name)
-    elif not settings.method.predicts_amounts:
-        settings = settings.but(algorithm=DEFAULTS.algorithm)
+    suited = settings.but(algorithm=suited_algorithm(data))
+    if suited.method.metric is not settings.method.metric:
+        settings = suited
     update(settings=_suited(settings))
 
 
@@ -112,7 +110,7 @@ def arrive(views: Collection[str | None]) -> Visit:
     # Only a link or Back is followed: a quick second click still carries the address of before.
     arrived = "visit" not in st.session_state or internals.came_by_back_or_forward()
     if "visit" not in st.session_state:
-        st.session_state["visit"] = Visit(preset("Just right", simulated_data(), DEFAULTS))
+        st.session_state["visit"] = Visit(preset("Just right", bundled.shared(), DEFAULTS))
     if query.keys() == {"view"}:
         update(view=query["view"])
     elif query and arrived:
@@ -135,7 +133,16 @@ def arrive(views: Collection[str | None]) -> Visit:
     key, recording = memory.private().slots.get("run", (None, None))
     if recording and key != current().key:
         update(previous={key: recording.run.curve})
+    if arrived:
+        st.session_state["opened"] = query, link.write(current())
     return current()
+
+
+def write_address(visit: Visit) -> None:
+    """A short link stays as it is until something changes, so that Back takes one step."""
+    query, full = st.query_params.to_dict(), link.write(visit)
+    if full != query and (query, full) != st.session_state["opened"]:
+        st.query_params.from_dict(full)
 
 
 def _follow(query: dict[str, str]) -> None:

@@ -18,22 +18,23 @@ from mfdemo.ui import internals
 
 _PLOTLY_VERSION = version("plotly")
 _PARTS = {
-    "chart": ('<div class="mf-root mf-chart" role="img"></div>', "plot.js", "mount.js", "chart.js"),
-    "player": (asset("player.html"), "plot.js", "mount.js", "player.js"),
-    "toplist": (
-        '<div class="mf-root mf-top"><div class="mf-list-head"><span></span><span></span></div>'
-        '<ol class="mf-list"></ol><div class="mf-list-foot"></div></div>',
-        "mount.js",
-        "toplist.js",
+    "chart": ('<div class="mf-root mf-chart" role="img"></div>', "plot.js", "chart.js"),
+    "player": (asset("player.html"), "plot.js", "player.js"),
+    "toplist": (asset("toplist.html"), "toplist.js"),
+    "frame": (
+        '<iframe class="mf-root mf-frame" title="Lecture" allowfullscreen></iframe>',
+        "frame.js",
     ),
-    "pulse": ("<span></span>", "pulse.js"),
 }
 
 
 @cache
 def _component(name: str, server: object) -> Callable[..., Any]:
-    html, *scripts = _PARTS[name]
-    js = "\n".join(map(asset, scripts))
+    html, js = "<span></span>", asset("pulse.js")
+    if name in _PARTS:
+        html, *scripts = _PARTS[name]
+        js = "\n".join(map(asset, ["mount.js", *scripts]))
+        js += f"export default (component) => mountOnce(component, {name});"
     return st.components.v2.component(f"mfdemo_{name}", html=html, js=js, isolate_styles=False)
 
 

@@ -1,7 +1,9 @@
 """The state that lives in the URL. Pure functions: no Streamlit."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any
 
 from mfdemo.data.laboratory import Laboratory
@@ -13,6 +15,8 @@ BUILT_IN = ("simulated", "lastfm", "lab")
 _ALWAYS = ("algorithm", "k", "lam", "eta", "alpha", "iterations", "seed")
 _SETTINGS = {name: spec for name, spec in SPECS.items() if name != "fold"}
 _LAB = {f"lab_{name}": spec for name, spec in specs_of(Laboratory).items()}
+_PICKS = ("most", "some", "least")
+_KEYS = (*_SETTINGS, *_LAB, *_PICKS, "data", "listener", "order", "view", "cv")
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -24,6 +28,8 @@ class Link:
     listener: str | None = None
     order: str | None = None
     view: str | None = None
+    cv: bool = False
+    picks: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # a level → item numbers
 
 
 def write(link: Link) -> dict[str, str]:
@@ -36,8 +42,12 @@ def write(link: Link) -> dict[str, str]:
     if link.source == "lab":
         query |= {key: getattr(link.lab, key.removeprefix("lab_")) for key in _LAB}
     query["order"] = link.order
+    query["cv"] = link.cv or None
     if link.source in BUILT_IN:
         query["listener"] = link.listener
+        query |= {
+            key: "-".join(map(str, link.picks.get(n, ()))) or None for n, key in enumerate(_PICKS)
+        }
     return {key: _text(value) for key, value in query.items() if value is not None}
 
 
@@ -74,9 +84,21 @@ def read(query: Mapping[str, str]) -> tuple[Link, list[str]]:
     )
     source = accept("data", one_of((*BUILT_IN, "upload")), BUILT_IN[0])
     order = accept("order", one_of((OWN, *WITH_SECOND_MODEL)), None)
-    return Link(settings, source, lab, query.get("listener"), order, query.get("view")), list(
-        dict.fromkeys(complaints)
-    )
+    cv, picks = accept("cv", Spec("", "", bool), False), {}
+    for level, key in enumerate(_PICKS):
+        if re.fullmatch(r"[0-9]{1,9}(-[0-9]{1,9})*", query.get(key, "")):
+            picks[level] = tuple(map(int, query[key].split("-")))
+        elif key in query:
+            complaints.append(f"The link's {key} = “{query[key][:30]}” is no list of item numbers.")
+    complaints += [_unknown(key) for key in query if key not in _KEYS][:3]
+    linked = Link(settings, source, lab, query.get("listener"), order, query.get("view"), cv, picks)
+    return linked, list(dict.fromkeys(complaints))
+
+
+def _unknown(key: str) -> str:
+    near = get_close_matches(key.lower(), _KEYS, n=1)
+    hint = f" Did you mean “{near[0]}”?" if near else ""
+    return f"The link's “{key[:30]}” is not a setting, so it is ignored.{hint}"
 
 
 def _value(name: str, spec: Spec, text: str) -> Any:

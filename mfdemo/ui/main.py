@@ -1,12 +1,14 @@
 """One run of the script: state in, a page out."""
 
+from collections import defaultdict
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from mfdemo.render.assets import asset
-from mfdemo.ui import actions, components, link, warm_up, widgets
-from mfdemo.ui.navigation import PAGES, Views
+from mfdemo.ui import actions, components, warm_up, widgets
+from mfdemo.ui.navigation import MOVED, PAGES, Page
 from mfdemo.ui.sidebar import download_dialog, sidebar
 
 
@@ -15,20 +17,19 @@ def main() -> None:
     icon = asset("logo.svg").replace("0 0 150 32", "0 0 32 32")
     st.set_page_config("mfdemo", icon, layout="wide", initial_sidebar_state="auto")
     st.logo(asset("logo.svg"), size="large")
-    st.html(f"<style>{asset('parts.css')}{asset('page.css')}</style>")
+    st.html(f"<style>{asset('parts.css')}{asset('player.css')}{asset('page.css')}</style>")
     if not warm_up.ready.is_set():
         with st.spinner(
             "Compiling the engine. This takes about 15 seconds, on the first start only."
         ):
             warm_up.warm_up()
 
-    pages = st.session_state["pages"] = {
-        path: st.Page(partial(_show, views), title=title, url_path=path, default=path == "train")
-        for path, (title, views) in PAGES.items()
-    }
-    page = st.navigation(list(pages.values()), position="top")
-    visit = actions.arrive(PAGES[page.url_path or "train"][1])
-    if page is not pages["present"]:
+    page = _navigate()
+    path = page.url_path or "train"
+    if scene := MOVED.get((path, st.query_params.get("view", ""))):
+        st.switch_page(st.session_state["pages"]["lecture"], query_params={"view": scene})
+    visit = actions.arrive(PAGES[path].views)
+    if not PAGES[path].whole_screen:
         with st.sidebar:
             sidebar(visit)
     with st.container(key="page"):
@@ -40,19 +41,34 @@ def main() -> None:
             page.run()
     with st.container(key="scripts"):
         st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
-    if link.write(visit) != st.query_params.to_dict():
-        st.query_params.from_dict(link.write(visit))
+    actions.write_address(visit)
     if visit.wants_lastfm:
         download_dialog()
     components.pulse(paused=visit.wants_lastfm)
 
 
-def _show(views: Views) -> None:
+def _navigate() -> Any:
+    pages = st.session_state["pages"] = {}
+    groups = defaultdict(list)
+    for path, entry in PAGES.items():
+        shown: Any = "visible" if entry.listed else "hidden"
+        pages[path] = st.Page(
+            partial(_show, entry),
+            title=entry.title,
+            url_path=path,
+            default=path == "train",
+            visibility=shown,
+        )
+        groups[entry.group].append(pages[path])
+    return st.navigation(groups, position="top")
+
+
+def _show(page: Page) -> None:
     """A row of views, of which only the chosen one runs."""
-    visit = actions.current()
-    if len(views) > 1:
+    visit, views = actions.current(), page.views
+    if len(views) > 1 and not page.whole_screen:
         titles = {view: title for view, (title, _) in views.items()}
         key = f"view_{next(iter(views))}"
         widgets.choice("View", titles, visit.view, lambda view: actions.update(view=view), key)
-    with st.container(key=f"body_{visit.view}"):
+    with st.container(key="body" if page.whole_screen else f"body_{visit.view}"):
         views[visit.view][1](visit)

@@ -1,13 +1,16 @@
 """The pages, and the views of each. Their names here are their names in a link."""
 
 from functools import partial
+from typing import NamedTuple
 
+from mfdemo.render.lecture.contents import SCENES
 from mfdemo.ui.pages import (
     compare,
     data,
     diagnose,
     export,
     inside,
+    lecture,
     own_data,
     reasons,
     recommend,
@@ -19,6 +22,17 @@ from mfdemo.ui.visit import View
 
 Views = dict[str | None, tuple[str, View]]
 
+
+class Page(NamedTuple):
+    title: str
+    views: Views
+    group: str = ""
+    whole_screen: bool = False  # with no sidebar, and no row of views
+    listed: bool = True
+
+
+_DEEPER = "Look deeper"
+_LECTURE: Views = {scene.address: (scene.title, lecture.page) for scene in SCENES}
 _TUNE: Views = {
     "lam": ("λ curve", partial(tune.curve, "lam")),
     "k": ("k curve", partial(tune.curve, "k")),
@@ -29,7 +43,6 @@ _TUNE: Views = {
 }
 _WHY: Views = {
     "fit": ("Predicted and actual", diagnose.fit),
-    "sizes": ("Factor sizes", diagnose.sizes),
     "history": ("Short histories", diagnose.history),
     "share": ("More data", diagnose.share),
     "prior": ("λ as a belief", diagnose.prior),
@@ -47,13 +60,16 @@ _DATA: Views = {
     "own": ("Bring your own", own_data.own_data),
     "lab": ("Laboratory", data.laboratory),
 }
-PAGES: dict[str, tuple[str, Views]] = {
-    "train": ("Train", {None: ("", train.page)}),
-    "tune": ("Tune", _TUNE),
-    "why": ("Why it overfits", _WHY),
-    "recommend": ("Recommend", _RECOMMEND),
-    "inside": ("Inside a step", {None: ("", inside.page)}),
-    "data": ("Data", _DATA),
-    "export": ("Take away", {None: ("", export.page)}),
-    "present": ("Present", {None: ("", train.presenter_page)}),
+PAGES = {
+    "train": Page("Train", {None: ("", train.page)}),
+    "lecture": Page("Lecture", _LECTURE, whole_screen=True),
+    "recommend": Page("Recommend", _RECOMMEND),
+    "data": Page("Data", _DATA),
+    "export": Page("Take away", {None: ("", export.page)}),
+    "tune": Page("Tune", _TUNE, _DEEPER),
+    "why": Page("Why it overfits", _WHY, _DEEPER),
+    "inside": Page("Inside a step", {None: ("", inside.page)}, _DEEPER),
+    "present": Page("Present", {None: ("", train.presenter_page)}, whole_screen=True, listed=False),
 }
+# Views that a scene does better: (page, view) → the scene's address.
+MOVED = {("why", "sizes"): "factors"}

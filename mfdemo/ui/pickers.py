@@ -5,15 +5,24 @@ from collections import Counter
 import streamlit as st
 
 from mfdemo.data.dataset import Data
+from mfdemo.engine.algorithms import ALGORITHMS
+from mfdemo.engine.settings import SPECS
+from mfdemo.english import unaccented
 from mfdemo.recommend.lists import ORDERS, OWN, POPULAR, Audience, orders_for
 from mfdemo.recommend.taste_map import best_known
 from mfdemo.render.markup import parts
 from mfdemo.runs import Trained
 from mfdemo.ui import actions
 from mfdemo.ui.visit import Visit
-from mfdemo.ui.widgets import bound
+from mfdemo.ui.widgets import bound, choice
 
 MOST_OPTIONS, MOST_PINS = 3000, 8
+
+
+def _findable(name: str) -> str:
+    """A picker finds only what is typed exactly, so an accented name also gets its plain form."""
+    plain = unaccented(name)
+    return f"{name} / {plain}" if plain != name and plain.isascii() else name
 
 
 def _listener_labels(data: Data) -> dict[str, str]:
@@ -22,12 +31,17 @@ def _listener_labels(data: Data) -> dict[str, str]:
         return {
             f"Listener {name}"
             if name.isdigit() and f"Listener {name}" not in data.listeners
-            else name: name
+            else _findable(name): name
             for name in ids
         }
     return {
         f"{name} · {tastes}": name for name, tastes in zip(ids, data.tastes.tolist(), strict=False)
     }
+
+
+def listener_label(visit: Visit) -> str:
+    name = str(visit.listener)
+    return f"listener {name}" if name.isdigit() else name
 
 
 def listener(visit: Visit) -> None:
@@ -89,7 +103,7 @@ def item_labels(visit: Visit) -> dict[str, int]:
         names = data.names.take(items).tolist()
         uses = Counter(names)
         return {
-            name if uses[name] == 1 else f"{name} ({data.items[item]})": item
+            _findable(name) if uses[name] == 1 else f"{_findable(name)} ({data.items[item]})": item
             for name, item in zip(names, items, strict=True)
         }
 
@@ -108,3 +122,25 @@ def pin(visit: Visit) -> None:
         on_click=actions.toggle_pin,
         disabled=not pinned and len(visit.comparable(visit.pins)) >= MOST_PINS,
     )
+
+
+def algorithm(visit: Visit) -> None:
+    """Three to meet first. "More" leads to the others."""
+    record, spec = visit.settings.record, SPECS["algorithm"]
+    first = {name: each.label for name, each in ALGORITHMS.items() if not each.folded}
+    folded = {name: each.label for name, each in ALGORITHMS.items() if each.folded}
+    more, shown = next(iter(folded)), {"label_visibility": "visible", "help": spec.help}
+    chosen = more if record.folded else record.name
+    choice(
+        spec.label,
+        first | {more: "More"},
+        chosen,
+        actions.use_algorithm,
+        "algorithm",
+        width="stretch",
+        **shown,
+    )
+    if record.folded:
+        choice(
+            "More algorithms", folded, record.name, actions.use_algorithm, "folded", width="stretch"
+        )

@@ -11,8 +11,8 @@ from mfdemo.lessons import sweeps
 from mfdemo.lessons.shortfall import shortfall
 from mfdemo.lessons.trials import Work
 from mfdemo.runs import Trained
-from mfdemo.ui import actions, components
-from mfdemo.ui.jobs import Job
+from mfdemo.ui import actions, components, memory
+from mfdemo.ui.jobs import KEPT_BYTES, Job
 from mfdemo.ui.visit import View, Visit
 from mfdemo.ui.widgets import notice
 
@@ -74,14 +74,14 @@ def swept(
 
 
 def awaited(
-    visit: Visit, slot: str, key: Hashable, work: Callable[[], Work[Result]]
+    slot: str, key: Hashable, work: Callable[[], Work[Result]], shared: bool
 ) -> list[Result]:
     """The result of some trials, in a list that stays empty until they have all run."""
 
     def collect() -> Iterator[tuple[Result] | None]:
         yield ((yield from work()),)
 
-    job = visit.remember(slot, key, lambda: Job(collect()), size=visit.settings.method.model_bytes)
+    job = memory.remember(slot, key, lambda: Job(collect()), shared, size=KEPT_BYTES // 2)
     job.advance(SLICE)
     if not job.done:
         components.ask_for_more()
@@ -91,9 +91,8 @@ def awaited(
 def mention_shortfall(visit: Visit, run: Trained) -> None:
     """If the lists lose to a popularity chart, say why, and offer what does better."""
     order = visit.list_order
-    for found in filter(
-        None, awaited(visit, "shortfall", (visit.key, order), partial(shortfall, run, order))
-    ):
+    work = partial(shortfall, run, order)
+    for found in filter(None, awaited("shortfall", (visit.key, order), work, visit.shared)):
         with st.container(horizontal=True, vertical_alignment="center", key="shortfall"):
             notice(f"These lists lose to a popularity chart. {found.reason}", "warning")
             if found.switch:
@@ -110,6 +109,9 @@ def any_finished(points: list[sweeps.Point], planned: int) -> bool:
 
 def needs_amounts(visit: Visit) -> bool:
     """Whether the model predicts amounts. If not, say so."""
+    if visit.data.all_equal:
+        notice("Every value in this data is the same, so there are no amounts to predict.")
+        return False
     if not visit.settings.method.predicts_amounts:
         notice("This view is about predicted amounts, and this model only ranks.")
         st.button("Switch to ALS", on_click=actions.use_algorithm, args=("als",))

@@ -31,7 +31,7 @@ def sidebar(visit: Visit) -> None:
             "source", visit.source, actions.use_source, index=sources.index(visit.source)
         ),
     )
-    widgets.setting(visit, "algorithm")
+    pickers.algorithm(visit)
     widgets.setting(visit, "k")
     with st.container():
         for name in settings.record.controls:

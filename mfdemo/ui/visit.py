@@ -20,7 +20,6 @@ from mfdemo.ui.jobs import KEPT_BYTES, Recording
 Value = TypeVar("Value")
 RunKey = tuple[str, str, tuple[Any, ...]]  # the data's digest, the metric and the settings
 
-simulated_data = cache(bundled.load)
 lastfm_data = cache(lastfm.load)
 _lab_data = lru_cache(4)(Laboratory.simulate)
 
@@ -48,6 +47,8 @@ class Visit(link.Link):
     wants_lastfm: bool = False
     linked_listener: str | None = None  # from a link to data that is still to be downloaded
     replays: int = 0
+    toy_edits: Mapping[tuple[int, str], float | None] = field(default_factory=dict)  # row, artist
+    toy_step: int = 1
 
     @property
     def data(self) -> Data:
@@ -55,7 +56,12 @@ class Visit(link.Link):
             return cast(Data, memory.private().upload.data)
         if self.source == "lab":
             return _lab_data(self.lab)
-        return lastfm_data() if self.source == "lastfm" else simulated_data()
+        return lastfm_data() if self.source == "lastfm" else bundled.shared()
+
+    @property
+    def shared(self) -> bool:
+        """Whether results on this data may serve other visitors."""
+        return self.source != "upload"
 
     @property
     def listener_number(self) -> int:
@@ -78,7 +84,7 @@ class Visit(link.Link):
         return {key: value for key, value in kept.items() if key[:2] == self.key[:2]}
 
     def remember(self, slot: str, key: Hashable, make: Callable[[], Value], **size: int) -> Value:
-        return memory.remember(slot, key, make, shared=self.source != "upload", **size)
+        return memory.remember(slot, key, make, shared=self.shared, **size)
 
     def recording(self) -> Recording:
         size = KEPT_BYTES + self.settings.method.model_bytes

@@ -7,12 +7,12 @@ from threading import Event, Lock
 import numpy as np
 
 from mfdemo.api import train
+from mfdemo.data import bundled
 from mfdemo.data.dataset import About, from_ids
 from mfdemo.engine.settings import DEFAULTS
 from mfdemo.kernels.cores import one_blas_thread
 from mfdemo.kernels.vectors import USUAL_WIDTHS
 from mfdemo.lessons.presets import preset
-from mfdemo.ui.visit import simulated_data
 
 ready = Event()
 _lock = Lock()
@@ -30,6 +30,6 @@ def warm_up() -> None:
             train(data, algorithm, k=2, lam=lam, biases=True, iterations=1).recommend("0")
         for k, biases in product(USUAL_WIDTHS, (False, True)):
             train(data, "sgd", k=k, biases=biases, iterations=1).predict("0", "0")
-        preset("Just right", simulated_data(), DEFAULTS)  # where the page opens
+        preset("Just right", bundled.shared(), DEFAULTS)  # where the page opens
         gc.freeze()  # later collections skip everything that start-up made
         ready.set()

@@ -59,10 +59,7 @@ def control(
 
 def setting(visit: Visit, name: str, **more: Any) -> None:
     def write(new: Any) -> None:
-        if name == "algorithm":
-            actions.use_algorithm(new)
-        else:
-            actions.change(**{name: None if new == OFF else new})
+        actions.change(**{name: None if new == OFF else new})
 
     value = getattr(visit.settings, name)
     control(name, visit.settings.spec(name), OFF if value is None else value, write, name, **more)

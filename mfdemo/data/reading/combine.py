@@ -18,6 +18,7 @@ from mfdemo.data.reading.files import File, Unpacker
 from mfdemo.data.reading.grid import Coded, Grid
 from mfdemo.data.reading.guess import FORMS, WIDE, guess, kind_named
 from mfdemo.data.reading.header import Layout
+from mfdemo.data.reading.layouts import CREDITS
 from mfdemo.data.reading.ledger import Extract
 from mfdemo.kernels.arrays import Ints
 
@@ -183,9 +184,9 @@ def combine(grids: list[Grid], layouts: list[Layout]) -> Reading:
     values = np.concatenate([part.values for part in parts]) if len(parts) > 1 else parts[0].values
     first = parts[0].layout
     files = ", ".join(dict.fromkeys(grid.file.split("/")[0] for grid in grids[:5]))
-    about = About(
-        source=f"Read from {files}{' and more' if len(grids) > 5 else ''}.", item_word=first.noun
-    )
+    credit = " ".join(filter(None, {CREDITS.get(grid.file.split("/")[-1]) for grid in grids}))
+    source = f"Read from {files}{' and more' if len(grids) > 5 else ''}."
+    about = About(source=source, item_word=first.noun, credit=credit)
     pairs = listener_numbers, item_numbers, values
     data = Data(listeners, items, *pairs, str(first.kind), shown, about=about, notes=tuple(notes))
     return Reading(merge_repeats(data), final)

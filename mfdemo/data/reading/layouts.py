@@ -99,6 +99,14 @@ ARCHIVES = {
     "ratings.csv": "movies.csv",
 }
 
+# Public sets whose terms must be passed on, by their main file.
+CREDITS = {
+    "user_artists.dat": "Last.fm 2K is made available for non-commercial use. For commercial use, "
+    "contact Last.fm. Credit: Last.fm (www.last.fm), and Cantador, Brusilovsky and Kuflik, "
+    "HetRec 2011.",
+    "u.data": "MovieLens 100K is for non-commercial use. Credit: GroupLens; Harper and Konstan.",
+}
+
 # Listening histories in JSON: where the artist is, and where the milliseconds played are.
 HISTORY_KEYS = (
     (("artistName",), "msPlayed"),

@@ -202,4 +202,4 @@ METHOD = Method(
     model_bytes=DRAW_BYTES,
 )
 _ABOUT = "Bayesian PMF learns those beliefs and averages many models."
-RECORD = Algorithm("bpmf", "BPMF", 5, _ABOUT, lambda _: METHOD, settings=())
+RECORD = Algorithm("bpmf", "Bayesian PMF", 5, _ABOUT, lambda _: METHOD, folded=True, settings=())

@@ -30,6 +30,7 @@ RECORD = Algorithm(
     4,
     "PMF derives λ from beliefs about sizes.",
     lambda settings: SOLVERS[settings.solver],
+    folded=True,
     settings=("biases", "sigma_u", "sigma_v", "sigma_r", "solver"),
     controls=("sigma_u", "sigma_v", "sigma_r", "solver"),
     lambdas=lambda s: ((s.sigma_r / s.sigma_u) ** 2, (s.sigma_r / s.sigma_v) ** 2),

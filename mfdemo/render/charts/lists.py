@@ -58,6 +58,7 @@ def taste_map(points: Floats, shown: Ints, played: Ints, suggested: Ints, data: 
             middle *= 1 + np.array([0.3, 0.18]) / max(float(np.linalg.norm(middle)), 0.3)
             while any((np.abs(middle - other) < (0.24, 0.085)).all() for other in taken):
                 middle[1] -= 0.03
+            middle[0] = np.clip(middle[0], -1.12, 1.12)  # so that the whole word stays on the chart
             taken.append(middle)
             label = style.dots(middle[:1], middle[1:], mode="text", text=[genre], meta="halo")
             labels.append(label | style.QUIET)

@@ -113,9 +113,18 @@ def add_levels(chart: Figure, levels: Mapping[str, float]) -> None:
         layout["shapes"].append(shape("line", (0, 1), (y, y), look, xref="x domain", layer="below"))
         label_y = max(y, label_y + 0.05 * (high - low))
         layout["annotations"].append(
-            note(name, 1, label_y, yref="y", xanchor="left", xshift=9, font={"color": colour})
+            note(
+                name,
+                1,
+                label_y,
+                yref="y",
+                xanchor="left",
+                xshift=9,
+                font={"color": colour},
+                name="level",
+            )
         )
-    layout["meta"] = {"right": 6.8}  # room for the labels, in units of the font size
+    layout["meta"] = {"right": 7.3}  # room for the labels, in units of the font size
 
 
 def levels_of(metric: Metric, split: Split, about: About) -> dict[str, float]:

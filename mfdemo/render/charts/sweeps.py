@@ -23,7 +23,7 @@ _REGION_COLOURS = {
 _FULL_HEIGHT: Part = {"yref": "y domain", "layer": "below"}
 
 
-def _setting_axis(name: str, values: Sequence[float]) -> Part:
+def setting_axis(name: str, values: Sequence[float]) -> Part:
     low, high = math.log10(values[0]), math.log10(values[-1])
     ticks = values if name == "k" else values[::2]
     return axis(
@@ -66,15 +66,15 @@ def holdout_curve(
     metric, errors = settings.method.metric, [p["holdout"] for p in points]
     levels = style.levels_of(metric, data.split(settings.split), data.about)
     y = axis(metric.axis, range=style.value_range(errors, metric, levels, cap=3))
-    x = _setting_axis(name, values)
+    x = setting_axis(name, values)
     chart = style.figure(traces, x, y, hovermode="x unified", showlegend=True)
     style.add_levels(chart, levels)
     style.mention_overflow(chart, errors)
     current = settings.lambdas[0] if name == "lam" else settings[name]
     if values[0] <= current <= values[-1]:
-        _mark(chart, current, "now", style.ACCENT, 0)
+        mark(chart, current, "now", style.ACCENT, 0)
     if name == "k" and data.about.true_rank and settings.method.predicts_amounts:
-        _mark(chart, data.about.true_rank, "true rank", style.GOOD, 0.8)
+        mark(chart, data.about.true_rank, "true rank", style.GOOD, 0.8)
     if len(points) == len(values) and (best := best_point(points, settings)):
         label = f"best: {SYMBOLS[name]} = {best[name]:g}"
         _mark_best(chart, best[name], best["holdout"], label, style.HOLDOUT)
@@ -89,10 +89,10 @@ def _mark_best(chart: Figure, x: float, y: float, label: str, colour: str) -> No
     chart["layout"]["annotations"].append(words | pointer | {"arrowcolor": colour})
 
 
-def _mark(chart: Figure, x: float, label: str, colour: str, height: float) -> None:
+def mark(chart: Figure, x: float, label: str, colour: str, height: float) -> None:
     look = {"color": colour, "width": 1.5}
     chart["layout"]["shapes"].append(style.shape("line", (x, x), (0, 1), look, **_FULL_HEIGHT))
-    words = note(label, math.log10(x), height, xref="x", font={"color": colour})
+    words = note(label, math.log10(x), height, xref="x", font={"color": colour}, name="mark")
     chart["layout"]["annotations"].append(words | {"xanchor": "left", "yanchor": "bottom"})
 
 
@@ -125,30 +125,13 @@ def quality_curve(
         ),
     ]
     x = {
-        **_setting_axis(name, values),
+        **setting_axis(name, values),
         "tickvals": list(values[::4]),
         "ticktext": [f"{v:g}" for v in values[::4]],
     }
     return style.figure(
         traces, x, axis("List quality (NDCG@10)", rangemode="tozero"), hovermode="x unified"
     )
-
-
-def size_curve(values: Sequence[float], points: list[Point], item_word: str) -> Figure:
-    traces = [
-        _dots(
-            "Listener vectors", points, "lam", "listener_size", {"color": style.ACCENT, "width": 3}
-        ),
-        _dots(
-            f"{item_word.capitalize()} vectors",
-            points,
-            "lam",
-            "item_size",
-            {"color": style.GOOD, "width": 3, "dash": "dash"},
-        ),
-    ]
-    y = axis("Typical distance from the average vector", rangemode="tozero")
-    return style.figure(traces, _setting_axis("lam", values), y, hovermode="x unified")
 
 
 def share_curves(
@@ -166,9 +149,7 @@ def share_curves(
         f"Holdout {metric.word} ({metric.label})",
         range=[0.8 * min(filter(math.isfinite, errors), default=0), top],
     )
-    chart = style.figure(
-        [], _setting_axis("lam", values), y, hovermode="x unified", showlegend=True
-    )
+    chart = style.figure([], setting_axis("lam", values), y, hovermode="x unified", showlegend=True)
     for share, points in curves.items():
         look = (
             style.HOLDOUT_LINE if share == 1 else {"color": style.ACCENT, "width": 3, "dash": "dot"}

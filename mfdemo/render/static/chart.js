@@ -1,4 +1,4 @@
-export default (component) => mountOnce(component, (root) => {
+function chart(root) {
   let latest, listening = false, gone = false, drawn;
 
   async function redraw() {
@@ -29,4 +29,4 @@ export default (component) => mountOnce(component, (root) => {
     },
     destroy() { gone = true; release(); },
   };
-});
+}

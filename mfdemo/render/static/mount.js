@@ -1,5 +1,10 @@
 // What the chart and the player share: one copy of Plotly, and one set-up for each element.
-const shared = (window.mfdemo ??= { positions: new Map(), speed: 1 });
+if (!window.mfdemo) {
+  window.mfdemo = { positions: new Map(), speed: 1, byPointer: false }; // how the focus got where it is
+  addEventListener("pointerdown", () => { mfdemo.byPointer = true; }, true);
+  addEventListener("keydown", ({ key }) => { mfdemo.byPointer &&= key !== "Tab"; }, true);
+}
+const shared = window.mfdemo;
 
 function loadPlotly(url) {
   return (shared.plotly ??= new Promise((resolve, reject) => {

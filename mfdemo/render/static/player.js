@@ -4,7 +4,7 @@ const ICONS = { Play: "M7 4v16l13-8z", Pause: "M6 5h4v14H6zM14 5h4v14h-4z" };
 const KEYS = { " ": "toggle", ArrowRight: "forward", PageDown: "forward", ArrowLeft: "back", PageUp: "back", r: "restart" };
 const SLOWEST_STEP = 170, LONGEST_RUN = 6000, SHORTEST_FRAME = 50; // milliseconds at 1×
 
-export default (component) => mountOnce(component, (root) => {
+function player(root) {
   const [verdict, plot, scrubber, readout, speed, toggle] =
     [".mf-verdict-slot", ".mf-plot", "input", "output", "select", ".mf-main"].map((part) => root.querySelector(part));
   let data, choose, position = 0, playing = false, timer, gone = false;
@@ -21,7 +21,7 @@ export default (component) => mountOnce(component, (root) => {
     if (trace.meta === "best") {
       const holdout = data.figure.data[1];
       const textposition = holdout.x[step.best] < 0.08 * data.iterations ? "top right" : "top center";
-      return { ...trace, x: [holdout.x[step.best]], y: [holdout.y[step.best]], textposition, visible: position > 0 };
+      return { ...trace, x: [holdout.x[step.best]], y: [holdout.y[step.best]], textposition, visible: position > 0 && !data.hideBest };
     }
     return trace.meta === "end" ? { ...trace, visible: atEnd() } : trace;
   }
@@ -71,15 +71,14 @@ export default (component) => mountOnce(component, (root) => {
   speed.value = shared.speed;
   speed.onchange = () => { shared.speed = Number(speed.value); go(position, playing); };
 
+  // A control that was reached by Tab keeps its own keys. One that was clicked gives them back.
   function onKey(event) {
-    const target = event.target, action = KEYS[event.key];
+    const target = event.target, action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    // A presenter has just clicked a preset or moved λ, and still expects Space to play.
-    const busy = data.presenting
-      ? target.closest("select") || (event.key.startsWith("Arrow") && target.closest("input, [role=slider]"))
-      : target.closest("input, select, textarea, [role=slider], [role=radio], [role=dialog]") ||
-        (event.key === " " && target.closest("button, summary, a")) || event.key.startsWith("Page");
-    if (busy) return;
+    if (data.inDeck && action !== "toggle" && action !== "restart") return; // those keys turn its pages
+    const typing = target.closest("input:not([type=range], [type=checkbox]), textarea, dialog, [role=dialog], [role=listbox]");
+    const own = event.key.startsWith("Arrow") ? "input, select, [role=slider], [role=radio]" : event.key === " " && "button, select, summary, a, [type=checkbox]";
+    if (typing || (!shared.byPointer && own && target.closest(own))) return;
     event.preventDefault();
     event.stopPropagation();
     if (event.type === "keydown") actions[action]();
@@ -93,7 +92,7 @@ export default (component) => mountOnce(component, (root) => {
       data = next.data;
       choose = next.setTriggerValue;
       if (fresh) {
-        const resumed = shared.positions.get(data.run) ?? { position: 0, playing: true };
+        const resumed = shared.positions.get(data.run) ?? data.opening ?? { position: 0, playing: true };
         shared.positions.clear();
         go(resumed.position, resumed.playing);
       } else if (timer === undefined) go(position, playing);
@@ -106,4 +105,4 @@ export default (component) => mountOnce(component, (root) => {
       release();
     },
   };
-});
+}

@@ -22,7 +22,10 @@ function draw(element, figure, extra = {}) {
   const shadow = ["-1px -1px", "1px -1px", "-1px 1px", "1px 1px"].map((at) => `${at} 2px ${paper}`).join(",");
   const traces = figure.data.map((trace) => (trace.meta === "halo" ? { ...trace, textfont: { ...trace.textfont, shadow } } : trace));
   const margin = { l: size * 3.8, r: size * (layout.meta?.right ?? 1), t: size * 2.3, b: size * 3.2 };
+  const inDeck = Boolean(element.closest(".mf-deck")); // where a swipe should scroll, not zoom
+  if (inDeck) layout.dragmode = false;
   return Plotly.react(element, traces, { template, margin, ...layout, ...extra }, {
+    ...(inDeck && { displayModeBar: false }),
     displaylogo: false, modeBarButtons: [["resetScale2d", "toImage"]], showTips: false,
     doubleClick: "reset", typesetMath: false, staticPlot: Boolean(element.dataset.still),
   });

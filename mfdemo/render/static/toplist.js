@@ -1,12 +1,17 @@
 // The top ten at whichever step the player shows.
-export default (component) => mountOnce(component, (root) => {
+function toplist(root) {
   const [summary, heading] = root.querySelectorAll(".mf-list-head span");
   const list = root.querySelector("ol"), foot = root.querySelector(".mf-list-foot");
   let data, drawn, choose;
 
   // The server's templates have escaped all the HTML.
   function show() {
-    const step = shared.shown ?? 0, entries = data.lists[step];
+    if (!data) return;
+    const step = shared.shown ?? 0;
+    // A published lecture keeps the lists of some steps only.
+    const listed = data.inDeck ? Math.max(...Object.keys(data.lists).filter((at) => at <= step)) : step;
+    const entries = data.lists[listed];
+    heading.textContent = listed === step ? data.heading : `at step ${listed}`;
     const line = (data.shares[step] ?? data.shares.other ?? "") + (step === data.chosen ? data.why : "");
     if (foot.shown !== line) foot.innerHTML = foot.shown = line;
     list.classList.toggle("mf-waiting", !entries); // the server is recomputing this step
@@ -15,7 +20,6 @@ export default (component) => mountOnce(component, (root) => {
     const hits = entries.filter((entry) => entry[2]).length;
     summary.textContent = `Top ${entries.length} · finds ${hits} of ${data.hidden} held out`;
     summary.title = data.hitMeans;
-    heading.textContent = data.heading;
     list.innerHTML = entries.map(([item]) => data.rows[item]).join("") || data.empty;
     list.querySelectorAll(".mf-score").forEach((score, place) => { score.textContent = entries[place][1]; });
     root.dataset.listener = data.listener;
@@ -27,4 +31,4 @@ export default (component) => mountOnce(component, (root) => {
     update(next) { data = next.data; choose = next.setTriggerValue; show(); },
     destroy() { window.removeEventListener("mfdemo-step", show); },
   };
-});
+}

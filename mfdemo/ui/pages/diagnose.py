@@ -32,20 +32,6 @@ def fit(visit: Visit, run: Trained) -> None:
             components.chart(figure, f"fit_{name}", f"{name}: predicted against actual")
 
 
-def sizes(visit: Visit) -> None:
-    if not applies(visit, "lam"):
-        return
-    body = st.container()
-    values = sweeps.usual_values("lam", visit.settings, visit.data)
-    points = swept(visit, "sizes", [{"lam": lam} for lam in values])
-    with body:
-        if any_finished(points, len(values)):
-            item = visit.data.words.item
-            widgets.lead(captions.sizes(points if len(points) == len(values) else [], item))
-            figure = sweep_charts.size_curve(values, points, item)
-            components.chart(figure, "sizes", "Factor size against λ", 14.6)
-
-
 @with_run
 def history(visit: Visit, run: Trained) -> None:
     if not needs_amounts(visit):

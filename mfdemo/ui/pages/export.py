@@ -1,29 +1,40 @@
 """The report, the tables and the code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from mfdemo.data import lastfm
+from mfdemo.data.dataset import DataError
+from mfdemo.lessons.trials import finished
 from mfdemo.render import tables
-from mfdemo.render.report import report
+from mfdemo.render.lecture.contents import building
+from mfdemo.render.lecture.material import LISTENERS, Material
+from mfdemo.render.markup import parts
+from mfdemo.render.pitch import pitch
+from mfdemo.render.privacy import revealed
 from mfdemo.render.snippet import snippet
 from mfdemo.runs import Trained
-from mfdemo.ui import memory, pickers, widgets
-from mfdemo.ui.progress import with_run
+from mfdemo.ui import components, memory, pickers, widgets
+from mfdemo.ui.jobs import KEPT_BYTES, Job
+from mfdemo.ui.progress import SLICE, with_run
 from mfdemo.ui.visit import Visit
 
-_REPORT = "The verdict, charts, lists and settings in one file that opens offline and prints."
+_LECTURE = (
+    "Ten scenes on this data, from a table with holes to free play. It needs no installation."
+)
+_REPORT = "Four screens on this run in plain words, and a technical appendix. It prints well."
 _HISTORY = "The train score, the holdout score and the objective at every step, as CSV."
 _LISTS = "Every listener's top ten of what they don't know yet, with its scores, as CSV."
 
 
 def loading_code(visit: Visit) -> str:
     if visit.source == "lastfm":
-        return (
-            "from mfdemo.data import lastfm\n\nlastfm.download()  # for non-commercial "
-            "use\ndata = lastfm.load()"
-        )
+        return lastfm.CODE
     if visit.source == "lab":
         arguments = ", ".join(f"{name}={value!r}" for name, value in asdict(visit.lab).items())
         return (
@@ -38,29 +49,25 @@ def loading_code(visit: Visit) -> str:
 @with_run
 def page(visit: Visit, run: Trained) -> None:
     listener, order = visit.listener_number, visit.list_order
-    code = snippet(run, loading_code(visit), listener, order)
-    offers: tuple[tuple[str, str, str, Callable[[], str | bytes]], ...] = (
-        ("report", "html", _REPORT, lambda: report(run, listener, order, code)),
-        ("history", "csv", _HISTORY, lambda: tables.as_csv(run.history)),
-        ("lists", "csv", _LISTS, lambda: tables.as_csv(tables.all_lists(run, order))),
+    loading, places = loading_code(visit), st.columns(4, border=True)
+    keep_ids = not run.data.about.simulated and st.toggle(
+        "Keep listeners' ids in the lecture and the report"
     )
-    for column, (name, kind, about, make) in zip(st.columns(3, border=True), offers, strict=True):
-        with column:
-            widgets.title(name.capitalize())
-            st.caption(about)
-            st.download_button(
-                f"Download the {name}",
-                make,
-                f"mfdemo-{name}.{kind}",
-                f"text/{kind}",
-                icon=":material/download:",
-                on_click="ignore",
-                type="primary" if kind == "html" else "secondary",
-            )
+    st.html(parts.paragraph(revealed(run.data, LISTENERS, keep_ids), "history"))
+    with _offer(places[0], "Lecture", _LECTURE):
+        _lecture(visit, keep_ids)
+    with _offer(places[1], "Report", _REPORT):
+        _download(
+            "report", "html", lambda: finished(pitch(run, listener, order, loading, keep_ids))
+        )
+    with _offer(places[2], "History", _HISTORY):
+        _download("history", "csv", lambda: tables.as_csv(run.history))
+    with _offer(places[3], "Lists", _LISTS):
+        _download("lists", "csv", lambda: tables.as_csv(tables.all_lists(run, order)))
     widgets.title("The listener in the report")
     pickers.listener(visit)
     widgets.title("The same run in Python")
-    st.code(code, wrap_lines=True)
+    st.code(snippet(run, loading, listener, order), wrap_lines=True)
     st.caption(
         "To run it outside the mfdemo folder, first install mfdemo from there: `pip install .`"
     )
@@ -69,3 +76,48 @@ def page(visit: Visit, run: Trained) -> None:
             "The address of any page is a link to this run: it gives the same numbers in "
             "any browser."
         )
+
+
+@contextmanager
+def _offer(place: Any, title: str, about: str) -> Iterator[None]:
+    with place:
+        widgets.title(title)
+        st.caption(about)
+        st.space("stretch")
+        yield
+
+
+def _download(name: str, kind: str, content: str | Callable[[], str | bytes]) -> None:
+    look: dict[str, Any] = {"icon": ":material/download:", "width": "stretch", "wrap": True}
+    look["type"] = "primary" if kind == "html" else "secondary"
+    file = f"mfdemo-{name}.{kind}"
+    st.download_button(
+        f"Download the {name}", content, file, f"text/{kind}", on_click="ignore", **look
+    )
+
+
+def _lecture(visit: Visit, keep_ids: bool) -> None:
+    """It takes a while, so it is built on request, and can be cancelled."""
+    key = visit.data.digest, keep_ids
+    toggle = partial(st.session_state.update, building=key)
+    if st.session_state.get("building") != key:
+        st.button("Build the lecture", type="primary", width="stretch", on_click=toggle)
+        return
+    try:
+        job = visit.remember(
+            "published",
+            key,
+            lambda: Job(building(Material.of(visit.data, keep_ids))),
+            size=KEPT_BYTES,
+        )
+    except DataError as error:
+        widgets.notice(error.problem, "error")
+        return
+    job.advance(2 * SLICE)
+    latest = job.results[-1] if job.results else 0.0
+    if isinstance(latest, str):
+        _download("lecture", "html", latest)
+        return
+    components.ask_for_more()
+    st.progress(latest, f"Computing the runs: {latest:.0%}")
+    st.button("Cancel", size="small", on_click=partial(st.session_state.update, building=None))

@@ -1,5 +1,7 @@
 """A list with its reasons, for a known listener or for the visitor."""
 
+from functools import partial
+
 import streamlit as st
 
 from mfdemo.data.dataset import Data, DataError
@@ -11,7 +13,7 @@ from mfdemo.recommend.reasons import reasons
 from mfdemo.render import markup
 from mfdemo.render.markup import parts
 from mfdemo.runs import Trained
-from mfdemo.ui import memory, pickers, uploads, widgets
+from mfdemo.ui import actions, memory, pickers, uploads, widgets
 from mfdemo.ui.progress import mention_shortfall, with_run
 from mfdemo.ui.visit import Visit
 
@@ -39,20 +41,24 @@ def add_yourself(visit: Visit, run: Trained) -> None:
     ask = "I play" if data.kind == "plays" else "I like"
     picks: dict[int, float] = {}
     *places, own = st.columns([3, 3, 3, 2], vertical_alignment="bottom")
-    for place, level in zip(places, newcomer.LEVELS[data.kind], strict=True):
-        chosen = place.multiselect(
+    label_of = {item: label for label, item in labels.items()}
+
+    def choose(level: int, chosen: list[str]) -> None:
+        actions.update(picks={**actions.current().picks, level: tuple(map(labels.get, chosen))})
+
+    for n, (place, level) in enumerate(zip(places, newcomer.LEVELS[data.kind], strict=True)):
+        items = [item for item in dict.fromkeys(visit.picks.get(n, ())) if item in label_of]
+        chosen = [label_of[item] for item in items]
+        place.multiselect(
             f"{ask} these {level}",
             list(labels),
-            key=f"picks_{level}_{data.digest[:8]}",
             placeholder=f"Choose {data.words.item}s",
-            persist_state="session",
             filter_mode="contains",
+            **widgets.bound(
+                f"picks_{n}_{data.digest[:8]}", chosen, partial(choose, n), default=chosen
+            ),
         )
-        if chosen:
-            picks = (
-                dict.fromkeys((labels[label] for label in chosen), newcomer.amount_of(level, run))
-                | picks
-            )
+        picks = dict.fromkeys(items, newcomer.amount_of(level, run)) | picks
     with own.popover("Use my history", width="stretch"):
         uploads.drop_zone("Your Spotify, Last.fm or ListenBrainz export", "history", _read_history)
     uploads.show_problem("history")

@@ -4,13 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from mfdemo.engine.ranking import exam
+from mfdemo.engine.ranking import Quality, exam
 from mfdemo.english import counted
 from mfdemo.lessons.contrast import contrast
-from mfdemo.lessons.labels import in_full
 from mfdemo.recommend import quality
-from mfdemo.recommend.lists import POPULAR
-from mfdemo.recommend.second_model import second_settings
+from mfdemo.recommend.lists import ORDERS, POPULAR, Audience
 from mfdemo.render import markup
 from mfdemo.render.charts import lists
 from mfdemo.render.markup import parts
@@ -24,7 +22,7 @@ from mfdemo.ui.visit import Visit
 def side_by_side(visit: Visit, run: Trained) -> None:
     pickers.listener_and_history(visit, run)
     order, listener = visit.list_order, visit.listener_number
-    found = awaited(visit, "contrast", (visit.key, order), partial(contrast, run, order))
+    found = awaited("contrast", (visit.key, order), partial(contrast, run, order), visit.shared)
     if not found:
         widgets.notice("Training the other models…")
         return
@@ -42,16 +40,30 @@ def side_by_side(visit: Visit, run: Trained) -> None:
 
 @with_run
 def evidence(visit: Visit, run: Trained) -> None:
+    order, most = visit.list_order, quality.affordable_listeners(run.data)
+
+    def of(orders: list[str]) -> dict[str, Quality]:
+        return {each: Audience.of(run).quality(each, most) for each in orders}
+
     with st.spinner("Ranking every item for every listener"):
-        found = visit.remember("evidence", visit.key, lambda: quality.of_every_order(run))
-    words, listeners = run.data.words, found[POPULAR].listeners
-    widgets.lead(quality.in_a_sentence(found[visit.list_order], found[POPULAR], run.data))
-    components.chart(lists.evidence(found), "evidence", "List quality for each order", 17.5)
-    whom = "an even sample of" if listeners == quality.affordable_listeners(run.data) else "all"
-    st.caption(
-        f"Over {whom} {listeners:,} listeners with something to find, and every {words.item} that "
-        f"they have not {words.verb}. Recall is the share of held-out items found; NDCG also "
-        "rewards finding them near the top; coverage is the share of the catalogue on any list. "
-        f"The second model is {in_full(second_settings(run.split))}."
+        found = visit.remember("evidence", (visit.key, order), lambda: of([order, POPULAR]))
+    st.html(
+        parts.paragraph(quality.in_a_sentence(found[order], found[POPULAR], run.data), "headline")
     )
+    if not (listeners := found[order].listeners):
+        return
+    st.html(parts.bars([(ORDERS[each], found[each].hit_rate, each == order) for each in found]))
+    whom = "an even sample of" if listeners == most else "all"
+    note = markup.order_note(run, order)
+    st.caption(f"Over {whom} {listeners:,} listeners with something to find. {note}")
     mention_shortfall(visit, run)
+    more = st.expander("More measures, and other orders", key="measures", on_change="rerun")
+    if more.open:
+        with more, st.spinner("Ranking under every order"):
+            found = visit.remember("orders", visit.key, lambda: quality.of_every_order(run))
+            components.chart(lists.evidence(found), "evidence", "List quality for each order", 26)
+            st.caption(
+                "Recall is the share of held-out items found; NDCG also rewards finding them near "
+                "the top; coverage is the share of the catalogue on any list. "
+                + markup.second_model_note(run)
+            )

@@ -1,8 +1,11 @@
 """The first screen, and its large-type twin for presenting."""
 
+from typing import Any
+
 import streamlit as st
 
 from mfdemo.lessons import presets
+from mfdemo.lessons.labels import in_full
 from mfdemo.recommend.lists import Audience
 from mfdemo.render import playback
 from mfdemo.render.assets import asset
@@ -23,6 +26,13 @@ def page(visit: Visit) -> None:
         with st.container(horizontal=True, gap="xsmall", wrap=False, key="presets"):
             _presets(visit)
             pickers.pin(visit)
+            look: dict[str, Any] = {
+                "icon": ":material/fullscreen:",
+                "type": "tertiary",
+                "width": 92,
+            }
+            if st.button("Present", "present", "This run in large type", **look):
+                st.switch_page(st.session_state["pages"]["present"])
         _player(visit, lists, findings, presenting=False)
     with right:
         pickers.listener(visit)
@@ -40,12 +50,16 @@ def presenter_page(visit: Visit) -> None:
             _presets(visit)
         _player(visit, lists, findings, presenting=True)
         with st.container(horizontal=True, vertical_alignment="center", key="keys"):
-            st.caption("Space plays and pauses · ← and → step · R restarts")
+            st.html(
+                parts.paragraph(f"{visit.data.about.title} · {in_full(visit.settings)}", "history")
+            )
             widgets.page_link("train", "Exit")
     with right:
         name = visit.settings.record.controls[0]
         widgets.setting(visit, name, disabled=not visit.settings.uses(name), help=None)
-        widgets.title(f"For {visit.listener}")
+        widgets.title(f"For {pickers.listener_label(visit)}")
+        with st.container(key="played"):
+            st.html(parts.history_line(Audience.of(lists.recording.run), visit.listener_number, 4))
         _toplist(visit, lists, findings)
 
 

@@ -34,8 +34,7 @@ def curve(name: str, visit: Visit) -> None:
     progress, option = st.columns([3, 1], vertical_alignment="center")
     cv = option.toggle(
         "5-fold cross-validation",
-        key="cv",
-        persist_state="session",
+        **widgets.bound("cv", visit.cv, lambda cv: actions.update(cv=cv)),
         help="Each fifth of the unsealed pairs takes a turn as the holdout. Bands are one "
         "standard deviation.",
     )
