@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import mfdemo
+from mfdemo import publish
 from mfdemo.data.laboratory import Laboratory
 from tests.samples import class_survey
 
@@ -71,3 +72,12 @@ def lastfm_archive(small, tmp_path):
         archive.writestr("user_friends.dat", "userID\tfriendID\n1\t2\n")
         archive.writestr("readme.txt", "Invented for a test.")
     return path
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """A folder with the lecture and the pitch, as the command writes them."""
+    folder = tmp_path_factory.mktemp("published")
+    publish.main([str(folder / "lecture.html")])
+    publish.main([str(folder / "pitch.html"), "--pitch"])
+    return folder

@@ -15,11 +15,12 @@ from mfdemo.engine.algorithms import ALGORITHMS
 from mfdemo.engine.settings import DEFAULTS, SPECS, defaults_for
 from mfdemo.engine.split import Part
 from mfdemo.kernels import cores
+from mfdemo.lessons.trials import finished
 from mfdemo.paths import ROOT
 from mfdemo.recommend import newcomer
 from mfdemo.recommend.lists import Audience, orders_for
 from mfdemo.recommend.reasons import reasons
-from mfdemo.render.report import report
+from mfdemo.render.pitch import pitch
 from mfdemo.render.snippet import snippet
 from mfdemo.render.tables import all_lists
 from mfdemo.runs import train_to_end
@@ -169,7 +170,7 @@ def test_sweeps_reasons_links_and_reports_work(bundled, algorithm, capsys):
     exec(code, namespace)
     assert namespace["run"].history.equals(run.history)
     assert run.recommend(bundled.listeners[0])["name"][0] in capsys.readouterr().out
-    assert run.verdict.headline in report(run, 0, "predicted", code)
+    assert run.verdict.headline in finished(pitch(run, 0, "predicted", "", keep_ids=True))
 
 
 @each_algorithm

@@ -32,7 +32,15 @@ def click_slider(page, key, share):
 
 
 def open_page(page, title):
-    page.get_by_test_id("stHeader").get_by_role("link", name=title, exact=True).click()
+    header = page.get_by_test_id("stHeader")
+    if title == "Present":
+        open_page(page, "Train")
+        page.locator(".st-key-present button:visible").click()
+    elif title in ("Tune", "Why it overfits", "Inside a step"):
+        header.get_by_role("button", name="Look deeper").click()
+        page.get_by_role("link", name=title, exact=True).click()
+    else:
+        header.get_by_role("link", name=title, exact=True).click()
 
 
 def choose(page, label, option):

@@ -151,10 +151,22 @@ def test_a_toy_rating_can_be_edited(visit):
     page.wait_for_function(
         "document.querySelector('.st-key-matrices .mf-chart').data[0].z[0][0] === 2"
     )
+    idle(page)
+    grid.click(position={"x": 110, "y": 50})
+    page.wait_for_timeout(300)
+    page.keyboard.press("Enter")
+    page.locator(".gdg-input").fill("99")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("99 is too large")
     page.get_by_text("Edit ratings").click()
     expect(page.get_by_text("the artists are frozen")).to_be_visible()
     assert (
         page.evaluate("document.querySelector('.st-key-matrices .mf-chart').data[0].z[0][0]") == 2
+    )
+    page.get_by_text("Edit ratings").click()
+    page.get_by_role("button", name="Reset").click()
+    page.wait_for_function(
+        "document.querySelector('.st-key-matrices .mf-chart').data[0].z[0][0] === 5"
     )
 
 
@@ -207,3 +219,36 @@ def test_a_losing_list_offers_the_switch(visit):
     wait_for(page, "finished")
     expect(page.locator(".mf-share")).to_contain_text(f"{promised} of all listeners")
     expect(page.locator(".mf-plot")).to_contain_text("List quality")
+
+
+@pytest.mark.parametrize("path", ["/", "/present"])
+def test_the_playback_keys_work_after_any_control_was_clicked(visit, path):
+    page = visit(f"{path}?iterations=200&k=4")
+    wait_for(page, "playing")
+    speed = page.get_by_label("Speed")
+    for use in (
+        lambda: retrain(page, lambda: click_slider(page, "lam", 0.4)),
+        lambda: page.get_by_label("Step shown").click(position={"x": 20, "y": 5}),
+        lambda: (speed.click(), page.keyboard.press("Escape"), speed.select_option("0.25")),
+    ):
+        use()
+        idle(page)
+        address, pace = page.url, speed.input_value()
+        page.keyboard.press("r")
+        wait_for(page, "playing")
+        page.keyboard.press("Space")
+        wait_for(page, "paused")
+        shown = len(holdout(page))
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("PageDown")
+        assert len(holdout(page)) == shown + 2
+        assert (page.url, speed.input_value()) == (address, pace)
+
+
+def test_a_short_link_is_one_step_of_the_history(visit):
+    page = visit("/?lam=0.01")
+    wait_for(page, "finished")
+    retrain(page, lambda: click_slider(page, "k", 0.1))
+    page.wait_for_url("**k=*")
+    page.go_back()
+    assert page.url == "about:blank"

@@ -71,3 +71,14 @@ def test_a_student_can_repeat_the_visit_from_the_shown_figures(changes):
             )
             np.testing.assert_allclose(shrinkage, -settings.eta * lam / n * before, atol=1e-4)
             np.testing.assert_allclose(before + gradient + shrinkage, after, atol=2e-4)
+
+
+def test_an_edit_moves_no_held_out_cell_and_a_bad_one_is_named():
+    settings = inside.toy_settings(DEFAULTS)
+    before, after = (
+        inside.as_table(inside.toy_split(inside.toy_data(inside.edited(edits)), settings).holdout)
+        for edits in ({}, {(0, "Queen"): 3, (5, "Slayer"): None})
+    )
+    np.testing.assert_array_equal(before, after)
+    with pytest.raises(mfdemo.DataError, match="99 is too large"):
+        inside.edited({(0, "Queen"): 99})

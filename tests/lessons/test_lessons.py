@@ -132,6 +132,11 @@ def test_a_class_of_25_gets_sensible_defaults_sweeps_and_lists(seed):
             {"eta": 0.02},
         ),
         ({"algorithm": "sgd", "lam": 0.1, "eta": 1, "iterations": 100}, "diverged", {"eta": 0.02}),
+        (
+            {"algorithm": "sgd", "lam": 0, "eta": 0.1, "iterations": 100},
+            "overfitting",
+            {"lam": 0.1, "eta": 0.02},
+        ),
         ({"algorithm": "bpmf", "k": 64, "iterations": 60}, "good", None),
         ({"algorithm": "implicit", "lam": 0.01}, "overfitting", {"lam": 50}),
     ],
@@ -199,3 +204,8 @@ def test_pure_noise_is_seldom_called_well_fitted(seed):
     rng = np.random.default_rng(seed)
     data = from_rows([(u, i, rng.integers(1, 6)) for u in range(90) for i in range(40)], "rating")
     assert preset_runs(data)["Just right"].verdict.kind == "nothing"
+
+
+def test_a_preset_that_leaves_room_to_overfit_is_well_fitted_only_for_its_k(lab):
+    verdict = preset_runs(lab)["Just right"].verdict
+    assert verdict.headline == "Well fitted for k = 16" and verdict.advice["k"] == 10

@@ -8,7 +8,7 @@ import pytest
 MODELS = [
     "algorithm=als", "algorithm=als&penalty=per_vector&lam=3", "algorithm=als&lam=0.001&k=32",
     "algorithm=sgd", "algorithm=sgd&penalty=per_vector&lam=3", "algorithm=pmf",
-    "algorithm=pmf&solver=sgd", "algorithm=bpmf", "algorithm=implicit&k=16",
+    "algorithm=pmf&solver=sgd", "algorithm=bpmf", "algorithm=implicit&k=16&alpha=20",
 ]  # fmt: skip
 NUMBER = r"(\d[\d,]*\.?\d*(?:e-\d+)?)"
 
@@ -57,8 +57,11 @@ def check_sweep(app, name, sign):
             assert np.isnan(holdout[span]).all()
         else:
             assert (holdout[span] > holdout[at]).all()
-            closer = train[span] - train[at]
-            assert (closer <= 0).all() if claim == "overfits" else (closer >= 0).all()
+            if name == "lam":
+                assert (claim == "overfits") == (float(low) < best)
+            elif claim != "overfits" or name == "k":
+                closer = train[span] - train[at]
+                assert (closer <= 0).all() if claim == "overfits" else (closer >= 0).all()
     top = app.components[key]["figure"]["layout"]["yaxis"]["range"][1]
     assert (np.nanmax(sign * holdout) > top) == any("off the chart" in n["text"] for n in labels)
 

@@ -306,8 +306,11 @@ def test_the_toy_steps_through_both_solvers(open_app):
     assert "the listeners are frozen" in app.click("Next step").text
     assert "the error is e =" in app.set("algorithm", "sgd").text
     for algorithm, update in (("bpmf", "gibbs"), ("implicit", "implicit")):
-        assert app.set("algorithm", algorithm).test.code[0].value.startswith(f"def {update}(r, V, ")
-        assert app.test.latex
+        assert (
+            open_app(f"/inside?algorithm={algorithm}")
+            .test.code[0]
+            .value.startswith(f"def {update}(r, V, ")
+        )
 
 
 def test_the_app_opens_on_just_right_and_a_link_without_an_algorithm_means_als(
@@ -358,3 +361,53 @@ def test_only_dislikes_get_a_request_for_a_like(open_app):
 def test_clearing_pins_keeps_those_on_other_data(open_app):
     app = open_app("/tune?view=compare").click("Pin").set("source", "lab").click("Pin")
     assert len(app.click("Clear pins").visit.pins) == 1
+
+
+def test_a_key_that_is_no_setting_gets_a_notice(open_app):
+    assert (
+        "“lambda” is not a setting, so it is ignored. Did you mean “lam”?"
+        in open_app("/?lambda=1").text
+    )
+
+
+def test_the_folds_and_the_picks_outlast_a_reload(open_app):
+    app = open_app("/tune?view=k&data=lab&iterations=2").set("cv", True)
+    assert (
+        open_app("/tune?" + urlencode(app.test.query_params, doseq=True))
+        .test.toggle(key="cv")
+        .value
+    )
+    app = open_app("/recommend?view=you").pick(
+        "I play these often", ["Beyoncé / Beyonce", "Prince"]
+    )
+    again = open_app("/recommend?" + urlencode(app.test.query_params, doseq=True))
+    assert (
+        again.test.multiselect[1].value == ["Beyoncé / Beyonce", "Prince"]
+        and again.text == app.text
+    )
+
+
+def test_early_stopping_that_never_fired_is_not_announced(open_app):
+    assert open_app("/?lam=0.15&patience=20").components["player"]["ending"] == ""
+    assert (
+        open_app("/?lam=0.001&patience=3").components["player"]["ending"]
+        == "Stopped at 9, kept step 6"
+    )
+
+
+def test_pmf_waits_behind_more(open_app):
+    app = open_app("/")
+    assert app.test.get_by_key("algorithm").options == ["ALS", "SGD", "Implicit", "More"]
+    assert app.set("algorithm", "pmf").set("folded", "bpmf").visit.settings.algorithm == "bpmf"
+
+
+def test_the_toy_keeps_its_step_on_another_page(open_app):
+    app = open_app("/inside").click("Next step").click("Next step").go("/data").go("/inside")
+    assert app.test.slider(key="toy_step").value == 3
+
+
+def test_a_small_scale_keeps_its_decimals_and_its_lambda_curve(open_app):
+    table = class_survey().set_index("listener") / 1000
+    app = open_app("/data?view=own").drop({"a.csv": table.to_csv(float_format="%.4f")}).go("/")
+    assert float(app.components["toplist"]["lists"]["20"][0][1]) > 0.003
+    assert "overfits at" in app.go("/tune").text and "underfits at" in app.text

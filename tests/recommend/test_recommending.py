@@ -17,7 +17,7 @@ from mfdemo.recommend.lists import Audience
 from mfdemo.recommend.reasons import reasons
 from mfdemo.render import tables
 from mfdemo.render.markup import parts
-from mfdemo.render.report import report
+from mfdemo.render.pitch import pitch
 from tests.samples import AWKWARD_NAMES, awkward_plays, from_rows
 
 
@@ -182,7 +182,11 @@ def test_the_report_of_a_diverged_run_tells_the_truth(bundled):
         mfdemo.train(bundled, "sgd", eta=1)
     run = caught.value.run
     hits = [run.recommend(who, held_out=True)["hit"].any() for who in bundled.listeners[::5]]
-    claimed = int(re.search(r"For (\d+)% of listeners", report(run, 0, "predicted", ""))[1])
+    claimed = int(
+        re.search(
+            r"(\d+)% of listeners find", finished(pitch(run, 0, "predicted", "", keep_ids=True))
+        )[1]
+    )
     assert claimed == pytest.approx(100 * np.mean(hits), abs=4) and claimed < 20
 
 
@@ -216,5 +220,5 @@ def test_exports_keep_names_as_text():
     assert [row["item"] for row in rows if row["listener"] == "0"] == [
         name.replace("=", "'=", name.startswith("=")) for name in run.recommend("0")["item"]
     ]
-    page = report(run, 0, "predicted", "")
+    page = finished(pitch(run, 0, "predicted", "", keep_ids=True))
     assert "<b>x</b>" not in page and "<img src=x>" not in page and "&lt;b&gt;x&lt;/b&gt;" in page

@@ -74,7 +74,7 @@ function player(root) {
   // A control that was reached by Tab keeps its own keys. One that was clicked gives them back.
   function onKey(event) {
     const target = event.target, action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action || !data || event.ctrlKey || event.metaKey || event.altKey) return;
     if (data.inDeck && action !== "toggle" && action !== "restart") return; // those keys turn its pages
     const typing = target.closest("input:not([type=range], [type=checkbox]), textarea, dialog, [role=dialog], [role=listbox]");
     const own = event.key.startsWith("Arrow") ? "input, select, [role=slider], [role=radio]" : event.key === " " && "button, select, summary, a, [type=checkbox]";

@@ -22,6 +22,9 @@ function draw(element, figure, extra = {}) {
   const shadow = ["-1px -1px", "1px -1px", "-1px 1px", "1px 1px"].map((at) => `${at} 2px ${paper}`).join(",");
   const traces = figure.data.map((trace) => (trace.meta === "halo" ? { ...trace, textfont: { ...trace.textfont, shadow } } : trace));
   const margin = { l: size * 3.8, r: size * (layout.meta?.right ?? 1), t: size * 2.3, b: size * 3.2 };
+  if (extra.width < 30 * size && layout.xaxis.type === "log" && layout.xaxis.tickvals?.length > 5) {
+    for (const ticks of ["tickvals", "ticktext"]) layout.xaxis[ticks] = layout.xaxis[ticks].filter((_, n) => n % 2 === 0);
+  }
   const inDeck = Boolean(element.closest(".mf-deck")); // where a swipe should scroll, not zoom
   if (inDeck) layout.dragmode = false;
   return Plotly.react(element, traces, { template, margin, ...layout, ...extra }, {

@@ -63,7 +63,7 @@ function pointAt(plane, vector, label) {
   const [x, y] = onPlane(vector), who = plane.querySelector(".mf-who"), right = x > 230;
   plane.querySelector(".mf-arrow").setAttribute("d", `M0 0L${x} ${y}`);
   plane.querySelector(".mf-handle").setAttribute("transform", `translate(${x} ${y})`);
-  who.setAttribute("transform", `translate(${x + (right ? 10 : 22)} ${y - (right ? 26 : y < -400 ? -8 : 14)})`);
-  who.setAttribute("text-anchor", right ? "middle" : "start");
+  who.setAttribute("transform", `translate(${x + (right ? -14 : 22)} ${y - (right ? 14 : y < -400 ? -8 : 14)})`);
+  who.setAttribute("text-anchor", right ? "end" : "start");
   who.textContent = label;
 }
