@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks import inputs
 from benchmarks.page import show
-from tests.browser.actions import open_page, wait_for
+from tests.browser.actions import open_page
 from tests.server import launch, serving
 
 # For each stop of each slider: milliseconds from its input event until that frame has been painted.
@@ -61,7 +61,7 @@ def in_the_app(browser, log):
     with serving(log) as (address, _):
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.goto(address)
-        wait_for(page, "finished")
+        page.wait_for_selector(".mf-player[data-state=finished]")
         start = perf_counter()
         open_page(page, "Lecture")
         page.frame_locator(".mf-frame").locator("#guess[data-state=ready]").wait_for()

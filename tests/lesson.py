@@ -8,7 +8,7 @@ from mfdemo.ui import link
 
 TEXT = (ROOT / "docs/lesson.md").read_text(encoding="utf-8")
 LINKS = dict(re.findall(r"\[([^]]+)\]\(http://localhost:8501(/[^)]*)\)", TEXT))
-STEPS = re.findall(r"\| \[[^]]+\]\(http://localhost:8501(/[^)]*)\) \| \*\*(.+?)\*\*", TEXT)
+SCENES = re.findall(r"\[([^]]+)\]\(http://localhost:8501/lecture\?view=(\w+)\)", TEXT)
 
 
 def settings_of(title):

@@ -1,13 +1,12 @@
-"""The claims of docs/lesson.md. The browser tests check its "The page says" column."""
+"""The claims of docs/lesson.md."""
 
 import mfdemo
-from mfdemo.engine.metrics import RMSE
-from mfdemo.engine.settings import SPECS
+from mfdemo.engine.settings import DEFAULTS, SPECS
 from mfdemo.lessons import sweeps
-from mfdemo.lessons.contrast import contrast
-from mfdemo.lessons.trials import finished
 from mfdemo.recommend.lists import Audience
+from mfdemo.render.lecture.contents import SCENES
 from mfdemo.runs import train_to_end
+from tests import lesson
 from tests.lesson import says, settings_of
 
 
@@ -16,29 +15,21 @@ def curve(data, name, settings):
     return mfdemo.sweep(data, name, values, **settings.in_effect()).set_index(name)
 
 
-def test_the_ten_minutes(bundled):
-    good, free, early, strict = (
-        train_to_end(bundled, settings_of(title))
-        for title in ("A good model", "No penalty", "Stop early", "Too much penalty")
-    )
-    assert says(f"holdout error below {bundled.about.noise_floor}")
-    assert says(f"falls to {good.step.holdout_rmse:.2f}")
-    holdout = free.history["holdout_rmse"]
+def test_the_long_path_is_every_scene_in_order():
+    titled = [(scene.title, scene.address) for scene in SCENES]
+    assert lesson.SCENES[-len(titled) :] == titled and set(lesson.SCENES) == set(titled)
+
+
+def test_what_the_notes_say(bundled):
+    runs = [mfdemo.train(bundled, lam=lam) for lam in (0.001, 0.1, 1)]
+    over, right, under = (f"{Audience.of(run).quality().hit_rate:.0%}" for run in runs)
+    assert says(f"{over} of listeners get a hit at λ = 0.001, {right} at 0.1, and {under} at 1")
+    assert says(f"holdout picks {curve(bundled, 'lam', runs[1].settings)['holdout_rmse'].idxmin()}")
+    assert says(f"holdout error of {bundled.about.noise_floor}")
+    holdout = mfdemo.train(bundled, "sgd", lam=0, iterations=100).history["holdout_rmse"]
     assert says(f"dips to {holdout.min():.2f} and climbs to {holdout.iloc[-1]:.2f}")
-    assert good.step.holdout_rmse < early.step.holdout_rmse == holdout.min()
-    assert (
-        strict.split.baselines.errors(strict.split.holdout)[0]
-        < strict.step.train_rmse
-        < strict.step.holdout_rmse
-    )
-    assert strict.step.holdout_rmse < 1.02 * strict.step.train_rmse
-    assert curve(bundled, "lam", settings_of("The λ curve"))["train_rmse"].idxmin() <= 0.005
-    tuned, over, _ = (column.quality.hit_rate for column in finished(contrast(good)))
-    assert says(f"{over:.0%} get a hit from the overfitted model and {tuned:.0%} from"), (
-        over,
-        tuned,
-    )
-    assert says(f"Reveal it: {good.on_test(RMSE):.2f}"), good.on_test(RMSE)
+    assert runs[1].test_rmse() < runs[1].step.holdout < holdout.min()
+    assert says(f"Report {runs[1].test_rmse():.2f}")
 
 
 def test_the_exercises(bundled, lab):
@@ -47,6 +38,11 @@ def test_the_exercises(bundled, lab):
         curve(bundled, "lam", base.but(train_share=s))["holdout_rmse"].idxmin() for s in (0.25, 1)
     )
     assert says(f"Larger: {less} instead of {full}")
+    pmf = base.but(algorithm="pmf")
+    less, full = (
+        curve(bundled, "lam", pmf.but(train_share=s))["holdout_rmse"].idxmin() for s in (0.25, 1)
+    )
+    assert less < full
 
     weak = settings_of("λ = 0.001")
     assert says(f"*k = {curve(bundled, 'k', weak)['holdout_rmse'].idxmin()}.")
@@ -63,7 +59,7 @@ def test_the_exercises(bundled, lab):
 
 
 def test_the_exercise_on_real_plays(lastfm):
-    errors = curve(lastfm, "lam", settings_of("A good model"))["holdout_rmse"]
+    errors = curve(lastfm, "lam", DEFAULTS)["holdout_rmse"]
     run = mfdemo.train(lastfm, lam=errors.idxmin())
     assert errors.min() > run.split.baselines.errors(run.split.holdout)[1]
     audience = Audience.of(run)

@@ -13,6 +13,7 @@ from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.reading import combine, formats
 from mfdemo.data.reading.files import read_paths
 from mfdemo.data.reading.grid import Grid
+from mfdemo.kernels.compiling import load_compiler
 
 PathName = str | PathLike[str]
 
@@ -31,6 +32,7 @@ def load(
     """
     if source is None:
         return bundled.load()
+    load_compiler()  # before a large file takes the memory
     if isinstance(source, pd.DataFrame):
         grids = [formats.from_frame(source)]
     else:

@@ -6,12 +6,14 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -72,6 +74,12 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError, OSError):  # with no folder to write to, every start compiles
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
+
+
+@cache
+def load_compiler() -> None:
+    """Numba loads big libraries on first use. With no memory left, they hang and don't fail."""
+    cpu_target.target_context.refresh()
 
 
 def inlined(function: Function) -> Function:

@@ -1,5 +1,7 @@
 """How good the lists are, over all listeners."""
 
+from dataclasses import replace
+
 from mfdemo.data.dataset import Data
 from mfdemo.engine.cache import remembered
 from mfdemo.engine.ranking import Quality, exam, popularity
@@ -21,7 +23,8 @@ def affordable_listeners(data: Data) -> int:
 
 
 def of_every_order(run: Trained) -> dict[str, Quality]:
-    audience, most = Audience.of(run), affordable_listeners(run.data)
+    audience = replace(Audience.of(run), model=run.model.flattened())
+    most = affordable_listeners(run.data)
     return {order: audience.quality(order, most) for order in orders_for(run.settings)}
 
 

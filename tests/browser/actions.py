@@ -38,7 +38,7 @@ def open_page(page, title):
         page.locator(".st-key-present button:visible").click()
     elif title in ("Tune", "Why it overfits", "Inside a step"):
         header.get_by_role("button", name="Look deeper").click()
-        page.get_by_role("link", name=title, exact=True).click()
+        page.get_by_role("menuitem", name=title, exact=True).click()
     else:
         header.get_by_role("link", name=title, exact=True).click()
 

@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from mfdemo.paths import ROOT
-from tests import lesson
 from tests.browser.actions import choose, drop, idle, open_page, top_ten, wait_for
 from tests.samples import AWKWARD_NAMES, awkward_plays, class_survey
 from tests.server import serving
@@ -20,25 +19,16 @@ FITS = """() => {
 }"""
 
 
-def test_the_lesson_plan_from_start_to_end(visit, server):
-    page = visit()
-    assert len(lesson.STEPS) == 8
-    for path, shown in lesson.STEPS:
-        page.goto(server.address + path)
-        if path.startswith("/?"):
-            wait_for(page, "finished")
-        expect(page.locator(".st-key-page")).to_contain_text(shown)
-        if "view=lam" in path:
-            idle(page)
-            point = (
-                page.locator(".st-key-curve_lam .scatterlayer .trace")
-                .last.locator(".point")
-                .bounding_box()
-            )
-            page.mouse.click(
-                point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=80
-            )
-            page.wait_for_url("**lam=0.1&**")
+def test_lambda_is_chosen_on_its_curve_and_reported_on_the_sealed_test(visit):
+    page = visit("/tune?view=lam&lam=1")
+    expect(page.locator(".st-key-page")).to_contain_text("best: λ = 0.1")
+    idle(page)
+    point = (
+        page.locator(".st-key-curve_lam .scatterlayer .trace").last.locator(".point").bounding_box()
+    )
+    page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=80)
+    page.wait_for_url("**lam=0.1&**")
+    page.get_by_role("radio", name="Sealed test").click()
     page.get_by_role("button", name="Reveal the test score").click()
     expect(page.get_by_text("On the same sealed pairs")).to_be_visible()
 
