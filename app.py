@@ -1,5 +1,8 @@
 """Run with `streamlit run app.py`."""
 
+import streamlit as st
+
+from mfdemo.room import routes
 from mfdemo.ui.main import main
 
-main()
+app = st.App(main, routes=routes.ROUTES, middleware=routes.MIDDLEWARE, lifespan=routes.expiring)

@@ -1,6 +1,6 @@
 """Install what a benchmark needs, and run it. See docs/performance.md.
 
-python benchmarks/run.py engine|accuracy|loading|page|lecture|classroom [flags]
+python benchmarks/run.py engine|accuracy|loading|page|lecture|room|classroom [flags]
 """
 
 import subprocess
@@ -14,7 +14,7 @@ from start import environment  # noqa: E402
 
 if __name__ == "__main__":
     name, *flags = sys.argv[1:] or ["engine"]
-    if name not in ("engine", "accuracy", "loading", "page", "lecture", "classroom"):
+    if name not in ("engine", "accuracy", "loading", "page", "lecture", "room", "classroom"):
         sys.exit(__doc__)
     if name == "engine":
         peers = environment(ROOT / ".venv-peers", ROOT / "benchmarks/requirements-peers.txt")

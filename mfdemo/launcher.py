@@ -1,11 +1,13 @@
 """The `mfdemo` command."""
 
 import argparse
-import socket
+import os
 import sys
 from importlib import import_module
 from threading import Thread
+from urllib.parse import SplitResult, urlsplit
 
+from mfdemo.network import PUBLIC_URL, own_address
 from mfdemo.paths import ROOT
 
 
@@ -22,32 +24,40 @@ def streamlit_arguments(given: list[str] | None = None) -> list[str]:
         action="store_true",
         help="let anyone on this network open the page; there is no password",
     )
+    parser.add_argument(
+        "--public-url",
+        type=_public_url,
+        metavar="URL",
+        help="the address of a proxy, tunnel or hosting service in front of the app",
+    )
     options, flags = parser.parse_known_args(given)
     if options.classroom:
+        flags = ["--server.address=0.0.0.0", "--server.allowedHosts=*", *flags]
+    if url := options.public_url:
+        os.environ[PUBLIC_URL] = f"{url.scheme}://{url.netloc}"
+        hosts = (
+            f"--server.allowedHosts={host}" for host in (url.hostname, "localhost", "127.0.0.1")
+        )
+        flags = [*hosts, "--browser.serverAddress=localhost", *flags]
+    elif options.classroom:
         # Naming an address also stops Streamlit from looking up this machine's public one.
-        shared = [
-            "--server.address=0.0.0.0",
-            "--server.allowedHosts=*",
-            f"--browser.serverAddress={_network_address()}",
-        ]
-        flags = shared + flags
+        flags = [f"--browser.serverAddress={own_address()}", *flags]
     return ["run", str(ROOT / "app.py"), *flags]
 
 
-def _network_address() -> str:
-    """This machine's address on its network, or else its name."""
-    import psutil
-
-    addresses = (
-        entry.address
-        for name, entries in psutil.net_if_addrs().items()
-        for entry in entries
-        if entry.family == socket.AF_INET
-        and not name.startswith(("docker", "br-", "veth", "vmnet"))
-    )
-    return next(
-        (a for a in addresses if not a.startswith(("127.", "169.254."))), socket.gethostname()
-    )
+def _public_url(text: str) -> SplitResult:
+    try:
+        url = urlsplit(text if "//" in text else f"https://{text}")
+        plain = (
+            url.hostname
+            and url.port != 0
+            and not (url.path.strip("/") or url.query or url.username)
+        )
+    except ValueError:
+        plain = False
+    if not plain or url.scheme not in ("http", "https"):
+        raise argparse.ArgumentTypeError("give a host with no path, like https://class.example.org")
+    return url
 
 
 def main() -> None:

@@ -12,12 +12,16 @@ from contextlib import contextmanager
 from mfdemo.paths import ROOT
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def serving(log, command=(sys.executable, "-m", "mfdemo"), cwd=ROOT, **environment):
     """Yields (address, process) once the server answers."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     flags = [f"--server.port={port}", "--server.headless=true"]
     with log.open("w") as output:
         process = subprocess.Popen(

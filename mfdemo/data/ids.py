@@ -68,6 +68,10 @@ def as_ids(cells: Cells) -> Cells:
     return pc.utf8_trim_whitespace(texts)
 
 
+def as_id(text: str) -> str:
+    return str(as_ids(pa.array([text]))[0].as_py())
+
+
 def numbered(cells: Cells) -> tuple[Ints, pa.Array]:
     """A number for each cell, in order of first appearance, and the distinct cells."""
     if pa.types.is_dictionary(cells.type):

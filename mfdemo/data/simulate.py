@@ -39,13 +39,13 @@ GENRES = {
     "J-pop":        (  3,     1,    1,    -1,     0,    1,    -1,     0,      0,     3),
     "South Asian":  (  3,    -1,   -1,     0,     1,    0,     1,     1,      1,     3),
 }
-_MOODS = [
+MOODS = [
     "amber", "brisk", "calm", "cosmic", "dusty", "eager", "early", "fuzzy", "gentle", "golden",
     "hazy", "humble", "indigo", "jolly", "keen", "late", "lively", "lucky", "mellow", "merry",
     "misty", "neon", "nimble", "polar", "quiet", "rapid", "rusty", "salty", "silver", "sleepy",
     "solar", "steady", "stormy", "sunny", "swift", "tidal", "velvet", "vivid", "wild", "witty",
 ]
-_ANIMALS = [
+ANIMALS = [
     "alpaca", "badger", "beaver", "bison", "camel", "crane", "cricket", "dingo", "dolphin",
     "falcon", "ferret", "finch", "fox", "gecko", "gibbon", "hare", "heron", "ibis", "jackal",
     "kestrel", "kiwi", "koala", "lark", "lemur", "llama", "lynx", "magpie", "marten", "moose",
@@ -70,7 +70,7 @@ def simulate(artists: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     # Within a genre, artists are listed best known first.
     fame = 1 / (artists.groupby("genre").cumcount().to_numpy() + 2.0)
     fame /= fame.mean()
-    handles = rng.permutation([f"{mood}-{animal}" for mood in _MOODS for animal in _ANIMALS])
+    handles = rng.permutation([f"{mood}-{animal}" for mood in MOODS for animal in ANIMALS])
 
     plays: list[tuple[str, str, int, float]] = []
     listeners = []

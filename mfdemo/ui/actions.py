@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,10 @@ from mfdemo.data.dataset import Data, DataError
 from mfdemo.engine.settings import DEFAULTS, Settings
 from mfdemo.lessons.presets import preset, suited_algorithm
 from mfdemo.lessons.tuning import LARGE, family, first_guess
-from mfdemo.ui import internals, link, memory
+from mfdemo.room import rehearsal
+from mfdemo.room.registry import rooms
+from mfdemo.room.room import Room
+from mfdemo.ui import internals, link, memory, presenting
 from mfdemo.ui.visit import Pin, Visit, lastfm_data
 
 _SEARCHING = "Finding good settings for this data"
@@ -62,6 +66,8 @@ def use_source(source: str) -> None:
     if source == "lastfm" and not _has_lastfm():
         update(wants_lastfm=True)
         return
+    if source == "room" and not _take_room_data():
+        return
     update(source=source, listener=None, order=None, picks={})
     data, settings = current().data, current().settings
     suited = settings.but(algorithm=suited_algorithm(data))
@@ -86,6 +92,28 @@ def lastfm_arrived() -> None:
         use_source("lastfm")
     else:
         update(source="lastfm", listener=listener or None)
+
+
+def _take_room_data() -> bool:
+    room = presenting.own_room()
+    memory.private().room_data = room.data() if room else None
+    return memory.private().room_data is not None
+
+
+def tend(room: Room) -> None:
+    room.used = monotonic()
+    if room.rehearsing:
+        rehearsal.beat(room)
+    if room.stale:
+        room.refit()
+
+
+def close_room() -> None:
+    rooms.close(presenting.secret())
+    memory.private().room_data = None
+    memory.private().slots.clear()
+    if current().source == "room":
+        use_source(link.BUILT_IN[0])
 
 
 def toggle_pin() -> None:
@@ -123,10 +151,15 @@ def arrive(views: Collection[str | None]) -> Visit:
             "Uploads are forgotten when a page is reloaded or closed, so this is the "
             "simulated data. Drop your file again on the Data page."
         )
+    if current().source == "room" and not _take_room_data():
+        use_source(link.BUILT_IN[0])
+        notify("This browser has no room with enough answers, so this is the simulated data.")
+    if room := presenting.own_room():
+        room.settings = current().settings if current().source == "room" else room.settings
     listener, data = current().listener, current().data
     if listener not in data.listeners:
         update(listener=data.about.example_listener or _typical_listener(data))
-        if listener is not None:
+        if listener is not None and current().source != "room":
             notify(f"This data has no listener “{listener[:30]}”, so the default one is shown.")
     if st.session_state.get("reveal"):  # here, since a setting can change in the same click
         update(revealed=current().revealed | {current().key})
@@ -148,8 +181,8 @@ def write_address(visit: Visit) -> None:
 def _follow(query: dict[str, str]) -> None:
     before, (linked, complaints) = current(), link.read(query)
     update(**vars(linked), notices=tuple(complaints))
-    if linked.source == "upload":
-        update(listener=before.listener if before.source == "upload" else None)
+    if linked.source not in link.BUILT_IN:
+        update(listener=before.listener if before.source == linked.source else None)
     if linked.source == "lastfm" and not _has_lastfm():
         update(wants_lastfm=True, linked_listener=linked.listener or "")
         update(source=link.BUILT_IN[0], listener=None)

@@ -80,7 +80,8 @@ def ask_for_more() -> None:
 def pulse(paused: bool) -> None:
     """Have the browser ask through a fragment. A plain request would stop a click's own run."""
     st.session_state["beat"] = monotonic()
-    if st.session_state.pop("unfinished", False) and not paused:
+    st.session_state["pulsing"] = st.session_state.pop("unfinished", False) and not paused
+    if st.session_state["pulsing"]:
         st.fragment(mount)("pulse", "pulse", st.session_state["beat"], on_more_change=_run_again)
 
 

@@ -23,7 +23,7 @@ _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 @dataclass(frozen=True)
 class Link:
     settings: Settings = DEFAULTS
-    source: str = BUILT_IN[0]  # or "upload", which says nothing of what was uploaded
+    source: str = BUILT_IN[0]  # or "upload" or "room", which say nothing of what they hold
     lab: Laboratory = field(default_factory=Laboratory)
     listener: str | None = None
     order: str | None = None
@@ -82,7 +82,7 @@ def read(query: Mapping[str, str]) -> tuple[Link, list[str]]:
     lab = Laboratory(
         **{key[4:]: accept(key, spec, getattr(plain, key[4:])) for key, spec in _LAB.items()}
     )
-    source = accept("data", one_of((*BUILT_IN, "upload")), BUILT_IN[0])
+    source = accept("data", one_of((*BUILT_IN, "upload", "room")), BUILT_IN[0])
     order = accept("order", one_of((OWN, *WITH_SECOND_MODEL)), None)
     cv, picks = accept("cv", Spec("", "", bool), False), {}
     for level, key in enumerate(_PICKS):

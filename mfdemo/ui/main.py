@@ -6,10 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from mfdemo.data.dataset import Data
 from mfdemo.render.assets import asset
-from mfdemo.ui import actions, components, warm_up, widgets
+from mfdemo.ui import actions, components, internals, pickers, presenting, warm_up, widgets
 from mfdemo.ui.navigation import MOVED, PAGES, Page
 from mfdemo.ui.sidebar import download_dialog, sidebar
+
+_STYLES = ("parts.css", "player.css", "page.css", "narrow.css")
+_ROOM_SECONDS = 4
 
 
 def main() -> None:
@@ -17,7 +21,7 @@ def main() -> None:
     icon = asset("logo.svg").replace("0 0 150 32", "0 0 32 32")
     st.set_page_config("mfdemo", icon, layout="wide", initial_sidebar_state="auto")
     st.logo(asset("logo.svg"), size="large")
-    st.html(f"<style>{asset('parts.css')}{asset('player.css')}{asset('page.css')}</style>")
+    st.html(f"<style>{''.join(map(asset, _STYLES))}</style>")
     if not warm_up.ready.is_set():
         with st.spinner(
             "Compiling the engine. This takes about 15 seconds, on the first start only."
@@ -41,10 +45,23 @@ def main() -> None:
             page.run()
     with st.container(key="scripts"):
         st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
+    if visit.source == "room" and path not in ("room", "lecture", "export"):
+        st.fragment(_follow_the_room, run_every=_ROOM_SECONDS)(visit.data)
     actions.write_address(visit)
     if visit.wants_lastfm:
         download_dialog()
     components.pulse(paused=visit.wants_lastfm)
+
+
+def _follow_the_room(shown: Data) -> None:
+    """Draw the page again when there are new answers, but never cut short the work in hand."""
+    room = presenting.own_room()
+    if not internals.in_fragment() or st.session_state["pulsing"]:
+        return
+    if room:
+        actions.tend(room)
+    if room is None or room.data() is not shown:
+        st.rerun()
 
 
 def _navigate() -> Any:
@@ -66,6 +83,8 @@ def _navigate() -> Any:
 def _show(page: Page) -> None:
     """A row of views, of which only the chosen one runs."""
     visit, views = actions.current(), page.views
+    if page.with_lambda:
+        pickers.lambda_beside_the_chart(visit)
     if len(views) > 1 and not page.whole_screen:
         titles = {view: title for view, (title, _) in views.items()}
         key = f"view_{next(iter(views))}"

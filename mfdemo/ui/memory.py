@@ -34,13 +34,14 @@ class Private:
     upload: Any = None  # the Upload in use
     draft: Any = None  # an Upload that can't be read yet
     history: Any = None  # the visitor's own listening, for "Add yourself"
+    room_data: Any = None  # the room's answers, as they were when this page was last drawn
     has_uploaded: bool = False
 
 
 def _leave(private: Private) -> None:
     session, has_uploaded = private.session, private.has_uploaded
     private.slots.clear()
-    private.upload = private.draft = private.history = None
+    private.upload = private.draft = private.history = private.room_data = None
     _visitors.discard(session)
     try:
         loop = asyncio.get_running_loop()

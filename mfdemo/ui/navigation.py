@@ -14,6 +14,7 @@ from mfdemo.ui.pages import (
     own_data,
     reasons,
     recommend,
+    room,
     taste_map,
     train,
     tune,
@@ -29,6 +30,7 @@ class Page(NamedTuple):
     group: str = ""
     whole_screen: bool = False  # with no sidebar, and no row of views
     listed: bool = True
+    with_lambda: bool = False  # on a phone, where the sidebar would cover the chart
 
 
 _DEEPER = "Look deeper"
@@ -63,12 +65,13 @@ _DATA: Views = {
 PAGES = {
     "train": Page("Train", {None: ("", train.page)}),
     "lecture": Page("Lecture", _LECTURE, whole_screen=True),
-    "recommend": Page("Recommend", _RECOMMEND),
+    "room": Page("Room", {None: ("", room.page)}),
+    "recommend": Page("Recommend", _RECOMMEND, with_lambda=True),
     "data": Page("Data", _DATA),
     "export": Page("Take away", {None: ("", export.page)}),
-    "tune": Page("Tune", _TUNE, _DEEPER),
-    "why": Page("Why it overfits", _WHY, _DEEPER),
-    "inside": Page("Inside a step", {None: ("", inside.page)}, _DEEPER),
+    "tune": Page("Tune", _TUNE, _DEEPER, with_lambda=True),
+    "why": Page("Why it overfits", _WHY, _DEEPER, with_lambda=True),
+    "inside": Page("Inside a step", {None: ("", inside.page)}, _DEEPER, with_lambda=True),
     "present": Page("Present", {None: ("", train.presenter_page)}, whole_screen=True, listed=False),
 }
 # Views that a scene does better: (page, view) → the scene's address.

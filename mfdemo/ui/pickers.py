@@ -11,10 +11,11 @@ from mfdemo.english import unaccented
 from mfdemo.recommend.lists import ORDERS, OWN, POPULAR, Audience, orders_for
 from mfdemo.recommend.taste_map import best_known
 from mfdemo.render.markup import parts
+from mfdemo.room.room import Room
 from mfdemo.runs import Trained
 from mfdemo.ui import actions
 from mfdemo.ui.visit import Visit
-from mfdemo.ui.widgets import bound, choice
+from mfdemo.ui.widgets import bound, choice, setting
 
 MOST_OPTIONS, MOST_PINS = 3000, 8
 
@@ -144,3 +145,16 @@ def algorithm(visit: Visit) -> None:
         choice(
             "More algorithms", folded, record.name, actions.use_algorithm, "folded", width="stretch"
         )
+
+
+def freeze(room: Room, key: str) -> None:
+    hint = "Hold the data still while you talk. Phones can go on answering."
+    st.toggle("Freeze", help=hint, **bound(key, room.frozen, room.freeze))
+
+
+def lambda_beside_the_chart(visit: Visit) -> None:
+    """A second λ slider, which the style sheet shows on narrow screens only."""
+    name = visit.settings.record.controls[0]
+    if visit.settings.uses(name):
+        with st.container(key="near"):
+            setting(visit, name, key=f"near_{name}", help=None)

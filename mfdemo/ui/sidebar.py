@@ -6,7 +6,7 @@ import streamlit as st
 
 from mfdemo.data import lastfm
 from mfdemo.data.dataset import DataError
-from mfdemo.ui import actions, memory, pickers, widgets
+from mfdemo.ui import actions, memory, pickers, presenting, widgets
 from mfdemo.ui.visit import Visit
 
 _SOURCES = {
@@ -14,13 +14,19 @@ _SOURCES = {
     "lastfm": "Last.fm 2K (real plays)",
     "lab": "Laboratory (simulated)",
     "upload": "Your data",
+    "room": "This room",
 }
 _FIRST = ("algorithm", "k", "eta", "iterations")
 
 
 def sidebar(visit: Visit) -> None:
     settings = visit.settings
-    sources = [source for source in _SOURCES if source != "upload" or memory.private().upload]
+    room = presenting.own_room()
+    extra = {
+        "upload": memory.private().upload,
+        "room": visit.source == "room" or (room and room.data()),
+    }
+    sources = [source for source in _SOURCES if extra.get(source, True)]
     st.selectbox(
         "Data",
         sources,
@@ -31,6 +37,8 @@ def sidebar(visit: Visit) -> None:
             "source", visit.source, actions.use_source, index=sources.index(visit.source)
         ),
     )
+    if room and visit.source == "room":
+        pickers.freeze(room, "freeze")
     pickers.algorithm(visit)
     widgets.setting(visit, "k")
     with st.container():
@@ -54,6 +62,8 @@ def sidebar(visit: Visit) -> None:
             for name in settings.in_effect():
                 if name not in (*_FIRST, *settings.record.controls, "fold"):
                     widgets.setting(visit, name)
+    if visit.source == "room":
+        st.caption(visit.data.about.source)
     if visit.source == "simulated":
         st.caption("The listening is simulated. The artists are real, with model-labelled genres.")
 

@@ -54,6 +54,8 @@ class Visit(link.Link):
     def data(self) -> Data:
         if self.source == "upload":
             return cast(Data, memory.private().upload.data)
+        if self.source == "room":
+            return cast(Data, memory.private().room_data)
         if self.source == "lab":
             return _lab_data(self.lab)
         return lastfm_data() if self.source == "lastfm" else bundled.shared()
@@ -61,7 +63,7 @@ class Visit(link.Link):
     @property
     def shared(self) -> bool:
         """Whether results on this data may serve other visitors."""
-        return self.source != "upload"
+        return self.source in link.BUILT_IN
 
     @property
     def listener_number(self) -> int:

@@ -57,12 +57,14 @@ def control(
         )
 
 
-def setting(visit: Visit, name: str, **more: Any) -> None:
+def setting(visit: Visit, name: str, key: str = "", **more: Any) -> None:
     def write(new: Any) -> None:
         actions.change(**{name: None if new == OFF else new})
 
     value = getattr(visit.settings, name)
-    control(name, visit.settings.spec(name), OFF if value is None else value, write, name, **more)
+    control(
+        name, visit.settings.spec(name), OFF if value is None else value, write, key or name, **more
+    )
 
 
 def choice(

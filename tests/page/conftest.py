@@ -8,7 +8,6 @@ from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 from benchmarks import inputs
-from mfdemo.paths import ROOT
 from mfdemo.ui import memory, visit
 
 
@@ -16,7 +15,9 @@ class App:
     """AppTest, which also keeps long jobs going as the browser's pulse would."""
 
     def __init__(self, address):
-        self.test = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+        self.test = AppTest.from_string(
+            "from mfdemo.ui.main import main\nmain()", default_timeout=120
+        )
         parts = urlsplit(address)
         self.test.query_params.update(parse_qsl(parts.query))
         self.go(parts.path)

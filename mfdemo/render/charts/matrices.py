@@ -77,6 +77,20 @@ def factorization(data: Data, split: Split, move: Move, amounts: bool) -> Figure
     )
 
 
+def halves(figure: Figure, items: int) -> list[Figure]:
+    """R, and the product, apart: a phone has no room for both in a row."""
+    layout = figure["layout"]
+    x, y = layout["xaxis"], layout["yaxis"]
+    views = (
+        ([x["range"][0], items - 0.4], [y["range"][0], -1.5]),
+        ([items + 0.2, x["range"][1]], y["range"]),
+    )
+    return [
+        figure | {"layout": layout | {"xaxis": x | {"range": across}, "yaxis": y | {"range": down}}}
+        for across, down in views
+    ]
+
+
 def _cells(
     values: Floats, left: float, top: float, colours: Any, low: float, high: float, label: str
 ) -> Part:

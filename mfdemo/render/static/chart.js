@@ -3,7 +3,7 @@ function chart(root) {
 
   async function redraw() {
     await loadPlotly(latest.data.plotly);
-    if (gone) return;
+    if (gone || !root.clientWidth) return;
     const { figure, view, clickable } = latest.data;
     const wanted = JSON.stringify([figure, sizeOf(root), getComputedStyle(root).color]);
     if (wanted === drawn) return;

@@ -23,7 +23,7 @@ function mountOnce(component, build) {
 }
 
 function followSize(element, redraw) {
-  const observer = new ResizeObserver(() => element.layout && element.clientWidth && redraw());
+  const observer = new ResizeObserver(() => element.clientWidth && redraw());
   observer.observe(element);
   return () => { observer.disconnect(); window.Plotly?.purge(element); };
 }

@@ -85,10 +85,12 @@ function player(root) {
   }
   for (const type of ["keydown", "keyup"]) document.addEventListener(type, onKey, true);
 
-  const release = followSize(plot, show);
+  const release = followSize(plot, () => data && show());
   return {
     update(next) {
       const fresh = next.data.run !== data?.run;
+      // More answers from a live room, with the same settings: keep the place, and don't replay.
+      if (fresh && data?.series && data.series === next.data.series) shared.positions.set(next.data.run, { position: atEnd() ? Infinity : position, playing });
       data = next.data;
       choose = next.setTriggerValue;
       if (fresh) {

@@ -25,10 +25,11 @@ function draw(element, figure, extra = {}) {
   if (extra.width < 30 * size && layout.xaxis.type === "log" && layout.xaxis.tickvals?.length > 5) {
     for (const ticks of ["tickvals", "ticktext"]) layout.xaxis[ticks] = layout.xaxis[ticks].filter((_, n) => n % 2 === 0);
   }
-  const inDeck = Boolean(element.closest(".mf-deck")); // where a swipe should scroll, not zoom
-  if (inDeck) layout.dragmode = false;
+  // On a slide or a touch screen, a swipe should scroll the page and not zoom the chart.
+  const inert = element.closest(".mf-deck") || matchMedia("(pointer: coarse), (max-width: 640px)").matches;
+  if (inert) layout.dragmode = false;
   return Plotly.react(element, traces, { template, margin, ...layout, ...extra }, {
-    ...(inDeck && { displayModeBar: false }),
+    ...(inert && { displayModeBar: false }),
     displaylogo: false, modeBarButtons: [["resetScale2d", "toImage"]], showTips: false,
     doubleClick: "reset", typesetMath: false, staticPlot: Boolean(element.dataset.still),
   });

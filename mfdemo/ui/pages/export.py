@@ -41,6 +41,8 @@ def loading_code(visit: Visit) -> str:
             "from mfdemo.data.laboratory import Laboratory\n\ndata = "
             f"Laboratory({arguments}).simulate()"
         )
+    if visit.source == "room":
+        return '\ndata = mfdemo.load("mfdemo-room.csv")  # saved on the Room page'
     if visit.source == "upload":
         return f"\n{memory.private().upload.code}"
     return "\ndata = mfdemo.load()"
@@ -71,7 +73,7 @@ def page(visit: Visit, run: Trained) -> None:
     st.caption(
         "To run it outside the mfdemo folder, first install mfdemo from there: `pip install .`"
     )
-    if visit.source != "upload":
+    if visit.shared:
         st.caption(
             "The address of any page is a link to this run: it gives the same numbers in "
             "any browser."

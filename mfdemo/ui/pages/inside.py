@@ -46,6 +46,8 @@ def page(visit: Visit) -> None:
     with table:
         figure = matrices.factorization(data, split, move, settings.method.predicts_amounts)
         components.chart(figure, "matrices", "R, U, V transposed and their product", 8, 0.56)
+        for n, half in enumerate(matrices.halves(figure, len(data.items))):
+            components.chart(half, f"half_{n}", ("R", "U, V transposed and their product")[n])
     with curve:
         fit, penalty = objectives[position]
         st.markdown(f"J = fit **{fit:.2f}** + penalty **{penalty:.2f}** = **{fit + penalty:.2f}**")

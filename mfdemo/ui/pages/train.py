@@ -33,7 +33,8 @@ def page(visit: Visit) -> None:
             }
             if st.button("Present", "present", "This run in large type", **look):
                 st.switch_page(st.session_state["pages"]["present"])
-        _player(visit, lists, findings, presenting=False)
+        pickers.lambda_beside_the_chart(visit)
+        _player(visit, lists, findings)
     with right:
         pickers.listener(visit)
         with st.container(key="played"):
@@ -48,7 +49,7 @@ def presenter_page(visit: Visit) -> None:
     with left:
         with st.container(horizontal=True, gap="xsmall", wrap=False, key="presets"):
             _presets(visit)
-        _player(visit, lists, findings, presenting=True)
+        _player(visit, lists, findings)
         with st.container(horizontal=True, vertical_alignment="center", key="keys"):
             st.html(
                 parts.paragraph(f"{visit.data.about.title} · {in_full(visit.settings)}", "history")
@@ -106,7 +107,7 @@ def _run_id(visit: Visit) -> str:
     return f"{hash(visit.key)}.{visit.replays}"
 
 
-def _player(visit: Visit, lists: Lists, findings: Findings, presenting: bool) -> None:
+def _player(visit: Visit, lists: Lists, findings: Findings) -> None:
     recording, verdict = lists.recording, findings.verdict
     done, run = recording.done, recording.run  # in this order: another visitor may be advancing it
     earlier = visit.comparable(visit.previous)
@@ -114,8 +115,8 @@ def _player(visit: Visit, lists: Lists, findings: Findings, presenting: bool) ->
     payload = playback.for_player(run, verdict, done, previous) | {
         "run": _run_id(visit),
         "view": str(visit.key[:2]),
+        "series": f"{hash(visit.key[1:])}.{visit.replays}" if visit.source == "room" else None,
         "plotly": components.plotly_url(),
-        "presenting": presenting,
     }
 
     def take_advice() -> None:

@@ -1,0 +1,1 @@
+"""A live room: a class's own ratings, from their phones to the projector. All in memory."""
