@@ -76,7 +76,7 @@ class Visitor:
             if finished and reply.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
                 return waited
 
-    async def train_to_end(self, deadline):
+    async def finish(self, deadline):
         while self.pulse and monotonic() < deadline:
             await asyncio.sleep(0.01)
             await self.rerun()

@@ -91,13 +91,10 @@ def main():
     kept = {(listener, item): value for listener, item, value in table.itertuples(index=False)}
     waits = 1e3 * np.array([wait for _, wait in confirmations])
     print(f"{len(joins)} phones joined within {max(joins) - start:.1f} s")
-    print(
-        f"{len(waits):,} of {PHONES * ANSWERS:,} answers confirmed: median {np.median(waits):.0f} ms"
-    )
-    print(f"95% within {np.quantile(waits, 0.95):.0f} ms, slowest {waits.max():.0f} ms")
-    print(
-        f"The projector was behind by {np.median(lags):.1f} s at the median, {max(lags):.1f} s at most"
-    )
+    print(f"{len(waits):,} of {PHONES * ANSWERS:,} answers confirmed")
+    median, most, slowest = np.quantile(waits, [0.5, 0.95, 1])
+    print(f"Median {median:.0f} ms, 95% within {most:.0f} ms, slowest {slowest:.0f} ms")
+    print(f"The projector's lag: median {np.median(lags):.1f} s, at most {max(lags):.1f} s")
     print(f"The saved file {'equals' if kept == given else 'DIFFERS FROM'} what was sent. {bet}")
 
 

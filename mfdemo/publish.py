@@ -100,5 +100,6 @@ def _pitch(data: Data, options: argparse.Namespace) -> str:
     algorithm = options.algorithm or suited_algorithm(data)
     run = train_to_end(data, preset("Just right", data, defaults_for(algorithm)))
     print("Measuring the lists…", flush=True)
-    loading = lastfm.CODE if options.lastfm else f"\ndata = mfdemo.load({options.data or ''})"
+    names = [Path(file).name for file in options.data]  # a folder can give away a user's name
+    loading = lastfm.CODE if options.lastfm else f"\ndata = mfdemo.load({names or ''})"
     return finished(pitch(run, listener, OWN, loading, options.keep_ids))

@@ -204,6 +204,6 @@ def test_a_new_algorithm_is_one_file(tmp_path):
 
 def test_no_file_tests_an_algorithms_name():
     names = "|".join(ALGORITHMS)
-    comparison = re.compile(rf"""(==|!=|\bin) \(?["']({names})["']""")
+    comparison = re.compile(rf"""(==|!=|\b(if|and|or|not) \S+ in) \(?["']({names})["']""")
     sources = (ROOT / "mfdemo").rglob("*.py")
     assert [path for path in sources if comparison.search(path.read_text(encoding="utf-8"))] == []

@@ -2,14 +2,18 @@ import os
 import socket
 import tomllib
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import psutil
 import pytest
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
 
 from mfdemo import network
 from mfdemo.data.reading import limits
 from mfdemo.launcher import streamlit_arguments
 from mfdemo.paths import ROOT
+from mfdemo.ui import server
 
 
 def test_the_defaults_are_private():
@@ -71,3 +75,13 @@ def test_no_virtual_adapter_wins_over_wi_fi(monkeypatch, name, hardware, routed)
     assert network.own_address() == "192.168.1.23"
     del adapters["en0"]  # inside a virtual machine, such an adapter is the only way out
     assert network.own_address() == "172.20.0.1"
+
+
+@pytest.mark.parametrize(("headless", "expected"), [(False, ["http://localhost:8765"]), (True, [])])
+def test_the_browser_opens_unless_headless(monkeypatch, headless, expected):
+    options, opened = {"server.headless": headless, "server.port": 8765}, []
+    monkeypatch.setattr(server.st, "get_option", options.get)
+    monkeypatch.setattr(server.webbrowser, "open", opened.append)
+    monkeypatch.setattr(server, "Timer", lambda _, call, given: Mock(start=lambda: call(*given)))
+    with TestClient(Starlette(lifespan=server.lifespan)):
+        assert opened == expected

@@ -37,7 +37,8 @@ def test_ids_and_file_names_are_replaced_unless_they_are_asked_for(tmp_path, cap
     assert "Listener A" in text and "Shared under CC &lt;BY&gt;." in text
     assert "Ids are replaced" in capsys.readouterr().out
     publish.main([*command, "--keep-ids"])
-    assert "student-" in everything_in(tmp_path / "a.html")
+    text = everything_in(tmp_path / "a.html")
+    assert "student-" in text and tmp_path.name not in text
     assert "ids and your files' names are included" in capsys.readouterr().out
 
 

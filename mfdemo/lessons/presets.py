@@ -7,8 +7,10 @@ from mfdemo.engine.algorithms import implicit, sgd
 from mfdemo.engine.cache import notebook
 from mfdemo.engine.settings import DEFAULTS, Settings
 from mfdemo.lessons.advice import fault
+from mfdemo.lessons.sweeps import usual_values
 from mfdemo.lessons.trials import Trial, Work, finished, trial
 from mfdemo.lessons.tuning import (
+    SMALL,
     family,
     first_guess,
     never_worse_than_biases,
@@ -66,6 +68,9 @@ def tuning(data: Data, settings: Settings) -> Work[Tuning]:
     tolerance = min(metric.close, max(-best.worse_than(baseline) / 2, LEVEL / 2))
     if right.worse_than(best.holdout) > tolerance and right.worse_than(baseline) >= -LEVEL:
         right = best  # room to overfit is not worth losing to a baseline
+    if len(split.train) < SMALL and start.method.has_lambda:
+        right = yield from _past_any_dip(data, right)
+        best = min(best, right, key=lambda found: found.loss)
     best = yield from never_worse_than_biases(data, best, LEVEL)
     target = right if right.worse_than(best.holdout) <= tolerance else best
     presets = {"Just right": right.settings, "Diverge": (yield from _diverge(data, settings))}
@@ -114,6 +119,15 @@ def _with_room_to_overfit(data: Data, best: Trial, guess: Settings) -> Work[Tria
         if over.worse_than(right.holdout) > _OVERFITTED:
             return right
     return best
+
+
+def _past_any_dip(data: Data, walked: Trial) -> Work[Trial]:
+    """A walk stops in the first dip, and a small holdout has several. Try the whole λ curve."""
+    settings, best = walked.settings, walked
+    for lam in usual_values("lam", settings, data):
+        tried = yield from trial(data, settings.with_lambda(lam))
+        best = min(best, tried, key=lambda found: found.loss)
+    return best if walked.worse_than(best.holdout) > settings.method.metric.close else walked
 
 
 def _underfit(data: Data, right: Trial) -> Work[Trial]:

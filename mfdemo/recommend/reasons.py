@@ -15,6 +15,8 @@ from mfdemo.kernels.arrays import Floats, Ints
 from mfdemo.recommend.lists import WITH_SECOND_MODEL, Audience, Top
 from mfdemo.recommend.second_model import second_model, second_settings
 
+_NEGLIGIBLE = 1e-3  # of the score: a smaller part is no reason
+
 
 @dataclass(frozen=True, eq=False)
 class Reasons:
@@ -28,7 +30,7 @@ class Reasons:
     def leading(self, row: int, n: int = 2) -> Ints:
         """Where in `played` the plays are that did most for one recommendation."""
         order = np.argsort(-self.parts[row], kind="stable")[:n]
-        return order[self.parts[row, order] > 0]
+        return order[self.parts[row, order] > _NEGLIGIBLE * abs(self.scores[row])]
 
 
 def reasons(audience: Audience, listener: int, top: Top) -> Reasons:

@@ -14,13 +14,14 @@ _ENOUGH, _LEVEL = 30, 0.02
 @dataclass(frozen=True)
 class Score:
     answers: int
+    simulated: int  # how many of them
     errors: dict[str, float]  # each guesser's RMSE
 
     @classmethod
-    def of(cls, misses: Floats) -> "Score":
+    def of(cls, misses: Floats, simulated: int = 0) -> "Score":
         """From a row for each answer, with a column for each guesser."""
         errors = np.sqrt((misses**2).mean(axis=0)).tolist() if len(misses) else []
-        return cls(len(misses), dict(zip(GUESSERS, errors, strict=False)))
+        return cls(len(misses), simulated, dict(zip(GUESSERS, errors, strict=False)))
 
     def __str__(self) -> str:
         if self.answers < _ENOUGH:
@@ -28,6 +29,8 @@ class Score:
         (tuned, ours), *others = self.errors.items()
         rival, theirs = min(others, key=lambda entry: entry[1])
         after, tuned, rival = f"After {self.answers:,} answers", tuned.lower(), rival.lower()
+        if self.simulated:
+            after += f" ({self.simulated:,} simulated)"
         if abs(ours - theirs) <= _LEVEL * theirs:
             return f"{after}, the {tuned} is not winning: it is level with the {rival}."
         if ours < theirs:

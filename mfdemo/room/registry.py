@@ -52,7 +52,9 @@ class Registry:
             raise Refusal(429, "Too many wrong codes have been tried. Scan the QR code, or wait.")
         if room is None:
             self._wrong_codes.take()
-            raise Refusal(404, "There is no room with this code. Check it against the screen.")
+            raise Refusal(
+                404, "There is no room with this code. It has closed, or the code is mistyped."
+            )
         return room
 
     def by_token(self, token: str) -> tuple[Room, Person]:

@@ -12,7 +12,6 @@ import numpy as np
 from mfdemo.data.dataset import About, Data, from_ids
 from mfdemo.data.simulate import ANIMALS, MOODS
 from mfdemo.engine.settings import Settings
-from mfdemo.english import counted
 from mfdemo.kernels.arrays import Floats
 from mfdemo.room import limits
 from mfdemo.room.bet import Score
@@ -149,13 +148,13 @@ class Room:
     def score(self) -> Score:
         with self.lock:
             bets = [
-                (g, p.ratings[i])
+                (g, p.ratings[i], p.simulated)
                 for p in self.people.values()
                 for i, g in p.bets.items()
                 if g is not None
             ]
-        guesses = np.reshape([guess for guess, _ in bets], (-1, len(GUESSERS)))
-        return Score.of(guesses - np.array([rating for _, rating in bets])[:, None])
+        misses = np.reshape([guess - rating for guess, rating, _ in bets], (-1, len(GUESSERS)))
+        return Score.of(misses, sum(simulated for *_, simulated in bets))
 
     def twin_of(self, person: Person) -> str | None:
         with self.lock:
@@ -168,10 +167,10 @@ class Room:
 def as_data(table: dict[Person, Floats], items: tuple[str, ...], noun: str) -> Data:
     R = np.reshape(list(table.values()), (-1, len(items)))
     rows, columns = np.nonzero(~np.isnan(R))
-    simulated = sum(person.simulated for person in table)
+    simulated = any(person.simulated for person in table)
     source = "Ratings from 1 to 5, by the people in a room."
     if simulated:
-        source += f" It has {counted(simulated, 'simulated listener')}."
+        source += " Some or all of them are simulated."
     about = About("A room with simulated people" if simulated else "This room", source, noun)
     handles = np.array([person.handle for person in table], object)
     return from_ids(

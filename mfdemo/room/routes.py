@@ -1,11 +1,9 @@
 """What phones call, and the cookie that marks a presenter's browser."""
 
-import asyncio
 import json
 import re
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from starlette.background import BackgroundTask
@@ -82,6 +80,8 @@ def _list_for(room: Room, person: Person) -> Body:
     about = {"k": settings.k, "lam": settings.lambdas[0]} if settings.method.has_lambda else {}
     whose = "The presenter's" if room.settings else "The tuned"
     model = f"{whose} model: {described({'algorithm': settings.algorithm, **about})}"
+    if models.listing.diverged:
+        model += ". It diverged, so this list is from its last step before that."
     return {
         "list": models.suggestions(person.ratings),
         "twin": room.twin_of(person),
@@ -155,18 +155,6 @@ def _with_cookie(app: ASGIApp) -> ASGIApp:
         return await app(scope, receive, adding if is_page else send)
 
     return serve
-
-
-@asynccontextmanager
-async def expiring(_: object) -> AsyncIterator[None]:
-    async def sweep() -> None:
-        while True:
-            await asyncio.sleep(60)
-            rooms.expire()
-
-    task = asyncio.create_task(sweep())
-    yield
-    task.cancel()
 
 
 ROUTES = [

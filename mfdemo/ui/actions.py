@@ -94,6 +94,16 @@ def lastfm_arrived() -> None:
         update(source="lastfm", listener=listener or None)
 
 
+def _steer_the_phones() -> None:
+    """Only on a change, so that a second tab can't take the settings back by being redrawn."""
+    settings, room = (
+        current().settings if current().source == "room" else None,
+        presenting.own_room(),
+    )
+    if room and settings != st.session_state.get("steered"):
+        room.settings = st.session_state["steered"] = settings
+
+
 def _take_room_data() -> bool:
     room = presenting.own_room()
     memory.private().room_data = room.data() if room else None
@@ -139,10 +149,12 @@ def arrive(views: Collection[str | None]) -> Visit:
     arrived = "visit" not in st.session_state or internals.came_by_back_or_forward()
     if "visit" not in st.session_state:
         st.session_state["visit"] = Visit(preset("Just right", bundled.shared(), DEFAULTS))
-    if query.keys() == {"view"}:
-        update(view=query["view"])
+    if query.keys() == {"view"}:  # also a link from one page to another
+        if arrived or (query, [*views]) != st.session_state["last_address"]:
+            update(view=query["view"])
     elif query and arrived:
         _follow(query)
+    st.session_state["last_address"] = query, [*views]
     if current().view not in views:
         update(view=next(iter(views)))
     if current().source == "upload" and memory.private().upload is None:
@@ -154,8 +166,7 @@ def arrive(views: Collection[str | None]) -> Visit:
     if current().source == "room" and not _take_room_data():
         use_source(link.BUILT_IN[0])
         notify("This browser has no room with enough answers, so this is the simulated data.")
-    if room := presenting.own_room():
-        room.settings = current().settings if current().source == "room" else room.settings
+    _steer_the_phones()
     listener, data = current().listener, current().data
     if listener not in data.listeners:
         update(listener=data.about.example_listener or _typical_listener(data))

@@ -33,7 +33,8 @@ def main() -> None:
     if scene := MOVED.get((path, st.query_params.get("view", ""))):
         st.switch_page(st.session_state["pages"]["lecture"], query_params={"view": scene})
     visit = actions.arrive(PAGES[path].views)
-    if not PAGES[path].whole_screen:
+    about_other_data = path == "room" and visit.source != "room"
+    if not (PAGES[path].whole_screen or about_other_data):
         with st.sidebar:
             sidebar(visit)
     with st.container(key="page"):

@@ -54,7 +54,7 @@ def test_the_algorithms_share_a_row_and_a_notice_leaves_room_for_the_charts(visi
     expect(page.get_by_text("This run diverged")).to_be_visible()
     idle(page)
     page.wait_for_function(FITS)
-    expect(page.get_by_role("radio", name="More")).to_be_visible()
+    expect(page.get_by_role("radio", name="More", exact=True)).to_be_visible()
     page.wait_for_function(
         "new Set([...document.querySelectorAll('.st-key-algorithm [role=radio]')]"
         ".map(button => button.getBoundingClientRect().top)).size === 1"

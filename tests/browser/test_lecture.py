@@ -314,7 +314,9 @@ def test_the_pitch_has_the_runs_numbers_no_jargon_and_prints_whole(from_disk, bu
     expect(onward(page, "reasons")).to_contain_text(run.recommend("humble-alpaca")["name"][0])
     listed = pd.concat(run.recommend(who)["item"] for who in bundled.listeners)
     stars = bundled.items[np.argsort(-run.split.train.item_counts, kind="stable")[:30]]
-    expect(page.locator("#limits")).to_contain_text(f"stars get {listed.isin(stars).mean():.0%}")
+    expect(page.locator("#limits")).to_contain_text(
+        re.compile(rf"Suggested\s*{listed.isin(stars).mean():.0%}")
+    )
     for screen in page.locator("section:not(#appendix)").all():
         assert not re.search("RMSE|NDCG|λ|holdout", screen.text_content())
     page.emulate_media(media="print")
@@ -348,3 +350,32 @@ def test_the_app_shows_the_same_lecture_and_leads_on_to_train(visit, bundled):
 
 def test_a_view_that_became_a_scene_keeps_its_link(visit):
     at(visit("/why?view=sizes&lam=0.1").frame_locator(".mf-frame"), "factors")
+
+
+def test_space_runs_the_solver_and_page_down_reads_the_appendix(from_disk):
+    page = from_disk("lecture.html#vectors")
+    at(page, "vectors")
+    scene = onward(page, "objective")
+    page.keyboard.press("Space")
+    expect(scene.locator(".mf-run")).to_have_text("Pause")
+
+    page = from_disk("pitch.html#appendix")
+    stage = at(page, "appendix").locator(".mf-stage")
+    page.keyboard.press("PageDown")
+    assert stage.evaluate("box => box.scrollTop") > 300
+    for _ in range(2):
+        page.keyboard.press("PageUp")
+    at(page, "limits")
+
+
+def test_the_address_follows_the_scene_after_a_short_link_and_back_from_train(visit):
+    page = visit("/lecture?view=whether")
+    frame = page.frame_locator(".mf-frame")
+    at(frame, "whether")
+    page.keyboard.press("PageDown")
+    expect(page).to_have_url(re.compile("view=play"))
+    at(frame, "play").get_by_role("button", name="Go on in the live Train page").click()
+    expect(page).not_to_have_url(re.compile("/lecture"))
+    holdout(page)
+    page.go_back()
+    at(frame, "play")

@@ -164,7 +164,7 @@ def test_a_toy_rating_can_be_edited(visit):
         page.evaluate("document.querySelector('.st-key-matrices .mf-chart').data[0].z[0][0]") == 2
     )
     page.get_by_text("Edit ratings").click()
-    page.get_by_role("button", name="Reset").click()
+    page.get_by_role("button", name="Reset", exact=True).click()
     page.wait_for_function(
         "document.querySelector('.st-key-matrices .mf-chart').data[0].z[0][0] === 5"
     )

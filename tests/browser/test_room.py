@@ -140,7 +140,7 @@ def test_a_projector_and_three_phones(visit, proxied, new_phone, tmp_path):
 
     projector.get_by_role("button", name="Rehearse").click()
     expect(counts).to_contain_text("40 simulated")
-    expect(projector.locator(".mf-bet")).to_contain_text("answers, the tuned model is")
+    expect(projector.locator(".mf-bet")).to_contain_text("simulated), the tuned model is")
     rate(ana, 4, 2)
     expect(ana.locator("#rate .reveal")).to_contain_text("Overfitted model")
     rate(ana, *[3, 5] * 7)
@@ -154,6 +154,14 @@ def test_a_projector_and_three_phones(visit, proxied, new_phone, tmp_path):
     click_slider(projector, "lam", 0)
     expect(ana.locator("#note")).to_contain_text("λ = 0")
     expect(projector.locator(".mf-verdict")).to_contain_text("Overfitting")
+    second_tab = projector.context.new_page()
+    second_tab.goto(f"{proxied}/?data=room&lam=0.5")
+    expect(ana.locator("#note")).to_contain_text("λ = 0.5")
+    for _ in range(3):  # each answer redraws both tabs
+        rate(cy, 2)
+        projector.wait_for_timeout(2500)
+        assert "λ = 0.5" in ana.locator("#note").inner_text()
+    second_tab.close()
     projector.get_by_text("Freeze").click()
     projector.wait_for_timeout(1500)
     idle(projector)
@@ -186,10 +194,15 @@ def test_on_loopback_the_page_says_how_to_let_phones_in_and_names_stay_text(visi
     )
     expect(phone.locator("#item")).to_contain_text("<img src=x>")
     expect(page.locator(".st-key-room_table")).to_contain_text(names[0])
+    phone.locator("#stars [value='3']").dblclick()
+    expect(phone.locator("#count")).to_have_text("1 answered")
+    rate(phone, 4, 5)
+    expect(phone.locator("#results")).to_be_visible()
 
 
 CUT_SHORT = """() => [...document.querySelectorAll('[data-testid=stMain], [data-testid=stMain] *')]
-  .filter(box => !box.closest('svg, .js-plotly-plot, .katex-mathml, .mf-unseen, input, [data-testid=stSlider]')
+  .filter(box => !box.closest('svg, .js-plotly-plot, .katex-mathml, .mf-unseen, input')
+    && !box.closest('[data-testid=stSlider]')
     && box.clientWidth > 1 && box.scrollWidth > box.clientWidth + 2
     && getComputedStyle(box).overflowX !== 'visible')
   .map(box => box.className + ': ' + box.textContent.slice(0, 40))"""

@@ -3,12 +3,14 @@
 from itertools import groupby
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mfdemo
 from mfdemo.engine.algorithms import ALGORITHMS
 from mfdemo.engine.metrics import RMSE
 from mfdemo.engine.settings import DEFAULTS, defaults_for
+from mfdemo.lessons import sweeps
 from mfdemo.lessons.advice import changes
 from mfdemo.lessons.presets import PRESETS, tuning
 from mfdemo.lessons.shortfall import shortfall
@@ -209,3 +211,14 @@ def test_pure_noise_is_seldom_called_well_fitted(seed):
 def test_a_preset_that_leaves_room_to_overfit_is_well_fitted_only_for_its_k(lab):
     verdict = preset_runs(lab)["Just right"].verdict
     assert verdict.headline == "Well fitted for k = 16" and verdict.advice["k"] == 10
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_on_a_small_table_no_point_of_the_lambda_curve_clearly_beats_just_right(seed):
+    rng = np.random.default_rng(seed)
+    likes = pd.DataFrame({"user": rng.integers(25, size=250), "item": rng.integers(40, size=250)})
+    data = mfdemo.load(likes.drop_duplicates())
+    right = finished(tuning(data, defaults_for("implicit"))).right
+    grid = [{"lam": lam} for lam in sweeps.usual_values("lam", right.settings, data)]
+    best = max(point["holdout"] for point in sweeps.swept(data, right.settings, grid, cv=False))
+    assert right.worse_than(best) <= right.settings.method.metric.close

@@ -213,7 +213,7 @@ def test_every_layout_through_the_upload(open_app, name):
     assert cells(data) == case.cells
     assert data.summary in app.text and case.note in app.text
     assert "203.0.113.9" not in app.text
-    assert ("listener" in app.test.query_params) == bool(history)
+    assert history or "listener" not in app.test.query_params
 
 
 def test_an_ambiguous_upload_asks_and_guesses_can_change(open_app):

@@ -219,3 +219,13 @@ def test_a_pasted_list():
 
 def test_the_phone_page_is_light(client):
     assert len(client.get("/r/ANY").content) < 100_000
+
+
+def test_a_model_that_ignores_tastes_gives_no_personal_reasons(room):
+    ratings = next(iter(rehearsed(room).people.values())).ratings
+    assert any("because you" in entry["reason"] for entry in room.models.suggestions(ratings))
+    room.settings = DEFAULTS.but(k=2, lam=50, biases=True)
+    room.refit()
+    reasons = {entry["reason"] for entry in room.models.suggestions(ratings)}
+    assert reasons == {"from the room's answers alone"}
+    assert f"({room.score().answers} simulated)" in str(room.score())

@@ -24,6 +24,9 @@ def table(handles: Sequence[str], items: Sequence[str], R: Floats) -> Figure:
     plain = {"showgrid": False, "fixedrange": True, "tickfont": {"size": 12}}
     x = axis("" if named else "One column for each person", tickangle=-45, **plain)
     x |= {"tickvals": list(range(len(named))), "ticktext": named, "range": [-0.5, people - 0.5]}
-    y = {"tickvals": list(range(len(items))), "ticktext": [style.text(item, 24) for item in items]}
+    names = [style.text(item, 24) for item in items]
+    if len(set(names)) < len(items):  # cut short, two would read the same
+        names = [style.text(item, len(item)) for item in items]
+    y = {"tickvals": list(range(len(items))), "ticktext": names}
     y |= {"range": [len(items) - 0.5, -0.5], **plain}
     return style.figure([trace], x, y, margin={"t": 4, "r": 4, "b": 30})

@@ -102,26 +102,16 @@ def note(words: str, x: float, y: float, **more: Any) -> Part:
 
 
 def add_levels(chart: Figure, levels: Mapping[str, float]) -> None:
-    """The baselines and the noise floor, labelled in the right margin without overlapping."""
+    """The baselines and the noise floor, labelled in the right margin."""
     shown = sorted((y, name) for name, y in levels.items() if math.isfinite(y))
     layout = chart["layout"]
-    low, high = layout["yaxis"]["range"]
-    label_y = -math.inf
     for y, name in shown:
         colour = GOOD if name == FLOOR else GREY
         look = {"color": colour, "width": 1.5, "dash": "dot"}
         layout["shapes"].append(shape("line", (0, 1), (y, y), look, xref="x domain", layer="below"))
-        label_y = max(y, label_y + 0.05 * (high - low))
         layout["annotations"].append(
             note(
-                name,
-                1,
-                label_y,
-                yref="y",
-                xanchor="left",
-                xshift=9,
-                font={"color": colour},
-                name="level",
+                name, 1, y, yref="y", xanchor="left", xshift=9, font={"color": colour}, name="level"
             )
         )
     layout["meta"] = {"right": 7.3}  # room for the labels, in units of the font size

@@ -77,12 +77,17 @@ def over_lambda(material: Material) -> Work[Pack]:
     pack = yield from _grid(one, right, stops, every_step=True)
     ends = [pack["runs"][f"{n} 0"]["ends"][0] for n in range(len(stops["lam"]))]
     shares = [end["share"] for end in ends]
-    at = stops["lam"].index(right.lam)
+    lambdas, best = stops["lam"], shares.index(max(shares))
     told = (
-        f"With λ = {stops['lam'][0]:g}, {shares[0]:.0%} of listeners get a hit; with λ = "
-        f"{right.lam:g}, {shares[at]:.0%}; with λ = {stops['lam'][-1]:g}, {shares[-1]:.0%}. A hit "
-        f"is something that they really {material.data.words.liked}, which the model never saw."
+        f"The lists are best at λ = {lambdas[best]:g}, where {shares[best]:.0%} of listeners get "
+        f"a hit: something hidden that they really {material.data.words.liked}. At the slider's "
+        f"ends, {shares[0]:.0%} and {shares[-1]:.0%} do."
     )
+    if lambdas[best] != right.lam:
+        told += (
+            f" The verdict goes by {right.method.metric.word}, which picks {right.lam:g} "
+            f"({shares[lambdas.index(right.lam)]:.0%}). Two measures need not agree."
+        )
     return pack | {"stops": stops["lam"], "told": told, "listener": listener_names(one)[0]}
 
 

@@ -146,6 +146,8 @@ def how_much_or_whether(material: Material) -> Work[Pack]:
         f"popularity chart for {of_popularity(run.split).hit_rate:.0%}. “How much” sees only what "
         f"was {words.verb}. Implicit ALS also learns from the blanks, each a weak “no”."
     )
+    if data.all_equal:
+        sides[0]["about"] = "This data has no amounts, so there is nothing here to learn."
     histories = [parts.history_line(audience, listener, 4) for listener in material.listeners]
     return {
         "sides": sides,

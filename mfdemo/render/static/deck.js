@@ -84,7 +84,10 @@ for (const button of document.querySelectorAll(".mf-tell")) {
 const about = document.querySelector("#about");
 function turn(key) {
   about.close();
-  open(neighbour(key === "PageDown" || key === "ArrowRight" ? 1 : -1));
+  const by = key === "PageDown" || key === "ArrowRight" ? 1 : -1;
+  const long = key.startsWith("Page") && current.querySelector(".mf-appendix .mf-stage"), before = long?.scrollTop;
+  if (long) long.scrollTop += 0.9 * by * long.clientHeight;
+  if (!long || long.scrollTop === before) open(neighbour(by));
 }
 addEventListener("keydown", (event) => {
   const sideways = /Arrow(Left|Right)/.test(event.key) && !event.target.closest("input, select");

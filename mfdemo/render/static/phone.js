@@ -1,5 +1,5 @@
 // A phone in a room. Each tap is saved here first, and sent until the server has confirmed it.
-const ENOUGH = 20, BATCH = 20, RETRY = 1500, REFRESH = 2500, PATIENCE = 8000;
+const BATCH = 20, RETRY = 1500, REFRESH = 2500, IDLE = 10000, PATIENCE = 8000, DOUBLE_TAP = 300;
 const code = location.pathname.split("/").pop().toUpperCase().replace(/[^A-Z0-9]/g, ""), shelf = `mfdemo ${code}`;
 const one = (selector) => document.querySelector(selector);
 const make = (tag, text, ...children) => { const element = document.createElement(tag); element.append(text, ...children); return element; };
@@ -44,7 +44,7 @@ async function send() {
       me.room = { ...me.room, ...reply };
       me.taps = me.taps.filter(([number]) => number > reply.heard);
       one("#status").textContent = "";
-      wait = me.taps.length || (isListing() && !withList) ? 0 : isListing() ? REFRESH : null;
+      wait = me.taps.length || (isListing() && !withList) ? 0 : isListing() ? REFRESH : IDLE;
     }
   } catch (error) {
     if ([400, 404, 409, 410].includes(error.status)) end(error.message, error.status === 409);
@@ -59,7 +59,7 @@ async function send() {
 
 function tap(item, value) {
   me.taps.push([Math.max(me.room.heard, ...me.taps.map(([number]) => number)) + 1, item, value]);
-  me.listing = value !== null && answers().size === ENOUGH;
+  me.listing = value !== null && answers().size === enough();
   save();
   show();
   send();
@@ -76,6 +76,7 @@ function end(message, mayRejoin) {
 }
 
 const next = () => { const given = answers(); return me.room.order.find((item) => !given.has(item)); };
+const enough = () => Math.min(20, Math.round(2 * me.room.items.length / 3)); // leaves some to suggest
 const isListing = () => Boolean(me.room) && (me.listing || next() === undefined);
 
 function reveal(given) {
@@ -100,11 +101,11 @@ function show() {
   const { handle, items, list, twin, model } = me.room, given = answers(), name = items[next()] ?? "";
   one("#handle").textContent = handle;
   one("#count").textContent = `${given.size} answered`;
-  Object.assign(one("progress"), { max: given.size < ENOUGH ? Math.min(ENOUGH, items.length) : items.length, value: given.size });
+  Object.assign(one("progress"), { max: given.size < enough() ? enough() : items.length, value: given.size });
   if (one("#item").textContent !== name) Object.assign(one("#item"), { textContent: name, className: name.length > 28 ? "long" : "" });
   for (const button of document.querySelectorAll(".undo")) button.disabled = !given.size;
   for (const box of document.querySelectorAll(".reveal")) box.replaceChildren(...reveal(given));
-  one("#to-list").hidden = given.size < 5;
+  one("#to-list").hidden = given.size < Math.min(5, enough());
   one("#more").disabled = !name;
   const unrated = (list ?? []).filter((entry) => !given.get(items.indexOf(entry.name)));
   one("ol").replaceChildren(...unrated.map((entry) => make("li", make("span", make("b", entry.name), make("small", entry.reason)), make("b", entry.guess))));
@@ -112,9 +113,16 @@ function show() {
   one("#twin").replaceChildren(...(twin ? ["Your taste twin is ", make("b", twin), "."] : []));
 }
 
-for (const button of document.querySelectorAll("#stars button")) button.onclick = () => tap(next(), Number(button.value));
+// The second half of a double tap would answer for an item that nobody has read yet.
+const keys = [...document.querySelectorAll("#stars button, #unknown")];
+const rest = (resting) => keys.forEach((key) => key.setAttribute("aria-disabled", resting));
+for (const key of keys) key.onclick = () => {
+  if (key.getAttribute("aria-disabled") === "true") return;
+  rest(true);
+  setTimeout(rest, DOUBLE_TAP, false);
+  tap(next(), Number(key.value));
+};
 for (const button of document.querySelectorAll(".undo")) button.onclick = () => tap([...answers().keys()].at(-1), null);
-one("#unknown").onclick = () => tap(next(), 0);
 for (const [button, listing] of [["#to-list", true], ["#more", false]]) one(button).onclick = () => { me.listing = listing; save(); show(); send(); };
 one("#again").onclick = () => { [me, ended] = [fresh(), false]; save(); show(); send(); };
 one("#delete").onclick = async () => {

@@ -22,6 +22,13 @@ function draw(element, figure, extra = {}) {
   const shadow = ["-1px -1px", "1px -1px", "-1px 1px", "1px 1px"].map((at) => `${at} 2px ${paper}`).join(",");
   const traces = figure.data.map((trace) => (trace.meta === "halo" ? { ...trace, textfont: { ...trace.textfont, shadow } } : trace));
   const margin = { l: size * 3.8, r: size * (layout.meta?.right ?? 1), t: size * 2.3, b: size * 3.2 };
+  // The levels' labels come from the lowest up, and each needs a line of its own.
+  let lowest = -Infinity;
+  for (const note of layout.annotations?.filter((note) => note.name === "level") ?? []) {
+    const [low, high] = layout.yaxis.range, tall = (extra.height ?? layout.height ?? element.clientHeight) - margin.t - margin.b;
+    note.y = Math.max(note.y, lowest);
+    lowest = note.y + (high - low) * size / Math.max(tall, 5 * size);
+  }
   if (extra.width < 30 * size && layout.xaxis.type === "log" && layout.xaxis.tickvals?.length > 5) {
     for (const ticks of ["tickvals", "ticktext"]) layout.xaxis[ticks] = layout.xaxis[ticks].filter((_, n) => n % 2 === 0);
   }

@@ -38,7 +38,7 @@ function vectors(screen, toy) {
     pointAt(plane, vector, toy.listeners[u]);
     sliders.forEach((each, j) => each.set(Math.round(10 * vector[j])));
     say(screen, ".mf-worked", `${toy.listeners[u]} · ${toy.artists[i]} = ${a} × ${c} + ${b} × ${d} = ${fixed(dot(vector, v), 2)}${known === null ? "" : `, really ${known}`}`);
-    say(screen, ".mf-miss-meter", `Typical miss ${fixed(miss(u, vector), 2)} · at best ${fixed(miss(u, toy.solved[u]), 2)}`);
+    say(screen, ".mf-miss-meter", `Typical miss ${fixed(miss(u, vector), 2)} · solved: ${fixed(miss(u, nearest(toy.solved[u])), 2)}`);
   }
 
   all(screen, ".mf-toy tbody tr").forEach((row, u) => all(row, "button").forEach((button, i) => {
@@ -80,6 +80,11 @@ function objective(screen, toy) {
     if (step.at === last()) step.set(0);
     run.textContent = "Pause";
     timer = last() > 100 ? setInterval(advance, 50, 2) : setInterval(advance, 450, 1);
+  };
+  screen.onkeydown = (event) => {
+    if (event.key !== " " || event.target.matches("button")) return;
+    event.preventDefault();
+    run.click();
   };
   return { show, leave: stop };
 }

@@ -18,7 +18,7 @@ function toplist(root) {
     if (!entries || entries === drawn) return;
     drawn = entries;
     const hits = entries.filter((entry) => entry[2]).length;
-    summary.textContent = `Top ${entries.length} · finds ${hits} of ${data.hidden} held out`;
+    summary.textContent = `Top ${entries.length} · ${hits} of ${data.hidden} possible hits`;
     summary.title = data.hitMeans;
     list.innerHTML = entries.map(([item]) => data.rows[item]).join("") || data.empty;
     list.querySelectorAll(".mf-score").forEach((score, place) => { score.textContent = entries[place][1]; });

@@ -39,7 +39,8 @@ def _follow_the_frame() -> None:
         )
         actions.update(source=link.BUILT_IN[0], listener=None, order=None, picks={})
         actions.use_settings(linked.settings)
-        st.switch_page(st.session_state["pages"]["train"])
+        # Streamlit writes this query to the page that it leaves too, where Back will find it.
+        st.switch_page(st.session_state["pages"]["train"], query_params={"view": "play"})
 
 
 def page(visit: Visit) -> None:

@@ -69,6 +69,7 @@ def _opening() -> None:
 def _open() -> None:
     text, secret = st.session_state["room_items"], presenting.secret()
     st.session_state["room_problem"] = ""
+    actions.update(notices=())
     try:
         if secret is None:
             raise Refusal(
@@ -138,4 +139,4 @@ def _table(room: Room, was_enough: bool) -> None:
         words += " · frozen, while answers still come in"
     widgets.title(words)
     figure = charts.table([person.handle for person in table], room.items, R)
-    components.chart(figure, "room_table", "Everyone's ratings", 10.6)
+    components.chart(figure, "room_table", "Everyone's ratings", 10.6, max(len(room.items) / 38, 1))

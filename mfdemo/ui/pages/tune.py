@@ -14,7 +14,7 @@ from mfdemo.ui.progress import any_finished, applies, swept
 from mfdemo.ui.visit import Visit
 
 _TWO_QUESTIONS = (
-    "Error checks how much people played what they chose. A list must guess what they choose."
+    "Error checks the amounts for what people chose. A list must guess what they choose."
 )
 _MAP_KS = (1, 2, 4, 8, 16, 32, 64)
 
