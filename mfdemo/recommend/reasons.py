@@ -15,7 +15,7 @@ from mfdemo.kernels.arrays import Floats, Ints
 from mfdemo.recommend.lists import WITH_SECOND_MODEL, Audience, Top
 from mfdemo.recommend.second_model import second_model, second_settings
 
-_NEGLIGIBLE = 1e-3  # of the score: a smaller part is no reason
+_NEGLIGIBLE = 1e-4  # as a share of the score
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,9 @@ class Reasons:
     def leading(self, row: int, n: int = 2) -> Ints:
         """Where in `played` the plays are that did most for one recommendation."""
         order = np.argsort(-self.parts[row], kind="stable")[:n]
-        return order[self.parts[row, order] > _NEGLIGIBLE * abs(self.scores[row])]
+        # A part that every listed item shares is the listener's bias, and is no reason for any.
+        differs = np.ptp(self.parts[:, order], axis=0) > _NEGLIGIBLE * abs(self.scores[row])
+        return order[(self.parts[row, order] > 0) & (differs | (len(self.scores) == 1))]
 
 
 def reasons(audience: Audience, listener: int, top: Top) -> Reasons:

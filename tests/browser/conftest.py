@@ -43,7 +43,7 @@ def visit(browser, server):
         if prepare:
             prepare(page)
         page.goto(base + path)
-        page.wait_for_selector(".st-key-page")
+        page.wait_for_selector(".st-key-page:visible, .mf-frame")
         return page
 
     yield open_page

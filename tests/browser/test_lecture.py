@@ -92,7 +92,8 @@ def test_the_small_scenes_agree_with_numpy(from_disk):
     page.mouse.move(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2, steps=3)
     otter = by_hand.TABLE.loc["Otter"].to_numpy()
     seen = ~np.isnan(otter)
-    misses = [otter[seen] - V[seen] @ u for u in (V[2], np.linalg.lstsq(V[seen], otter[seen])[0])]
+    solved = np.linalg.lstsq(V[seen], otter[seen])[0].round(1)  # the sliders move in tenths
+    misses = [otter[seen] - V[seen] @ u for u in (V[2], solved)]
     assert numbers(scene.locator(".mf-miss-meter")) == pytest.approx(
         [np.sqrt(np.mean(m**2)) for m in misses], abs=0.006
     )
@@ -376,6 +377,6 @@ def test_the_address_follows_the_scene_after_a_short_link_and_back_from_train(vi
     expect(page).to_have_url(re.compile("view=play"))
     at(frame, "play").get_by_role("button", name="Go on in the live Train page").click()
     expect(page).not_to_have_url(re.compile("/lecture"))
-    holdout(page)
+    wait_for(page, "finished")
     page.go_back()
     at(frame, "play")

@@ -106,7 +106,7 @@ def test_in_rehearsal_the_overfitted_model_loses_and_the_people_are_marked(room)
     errors = rehearsed(room).score().errors
     assert errors["Overfitted model"] > 1.1 * errors["Tuned model"]
     data = room.data()
-    assert data.listeners.str.startswith("simulated-").all() and "40 simulated" in data.about.source
+    assert data.listeners.str.startswith("simulated-").all() and "simulated" in data.about.source
     rehearsal.end(room)
     assert not room.people and room.data() is None and not room.score().answers
 

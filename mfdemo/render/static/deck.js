@@ -46,10 +46,10 @@ async function open(screen, { focus = true, announce = true } = {}) {
     links[n].setAttribute("aria-current", each === screen);
   });
   for (const button of turners) button.disabled = !neighbour(Number(button.dataset.go));
-  if (focus) screen.querySelector("h1").focus({ preventScroll: true });
   scrollTo(0, 0);
   if (announce && hosted) tellApp({ visited: screen.id });
   else if (announce) location.replace(`${location.href.split("#")[0]}#${screen.id}`);
+  if (focus) screen.querySelector("h1").focus({ preventScroll: true });
 
   screen.dataset.state = "loading";
   const needs = screen.dataset.needs, charts = screen.querySelector(".mf-figure, .mf-plot");

@@ -81,12 +81,13 @@ function objective(screen, toy) {
     run.textContent = "Pause";
     timer = last() > 100 ? setInterval(advance, 50, 2) : setInterval(advance, 450, 1);
   };
-  screen.onkeydown = (event) => {
+  function onKey(event) {
     if (event.key !== " " || event.target.matches("button")) return;
     event.preventDefault();
     run.click();
-  };
-  return { show, leave: stop };
+  }
+  addEventListener("keydown", onKey);
+  return { show, leave() { stop(); removeEventListener("keydown", onKey); } };
 }
 
 function holdout(screen, toy) {
