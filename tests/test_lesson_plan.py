@@ -23,7 +23,9 @@ def test_the_long_path_is_every_scene_in_order():
 def test_what_the_notes_say(bundled):
     runs = [mfdemo.train(bundled, lam=lam) for lam in (0.001, 0.1, 1)]
     over, right, under = (f"{Audience.of(run).quality().hit_rate:.0%}" for run in runs)
-    assert says(f"{over} of listeners get a hit at λ = 0.001, {right} at 0.1, and {under} at 1")
+    best = f"{Audience.of(mfdemo.train(bundled, lam=0.15)).quality().hit_rate:.0%}"
+    assert says(f"{over} of listeners get a hit at λ = 0.001, {best} at 0.15, and {under} at 1")
+    assert says(f"Error alone would pick 0.1, with {right}")
     assert says(f"holdout picks {curve(bundled, 'lam', runs[1].settings)['holdout_rmse'].idxmin()}")
     assert says(f"holdout error of {bundled.about.noise_floor}")
     holdout = mfdemo.train(bundled, "sgd", lam=0, iterations=100).history["holdout_rmse"]

@@ -155,6 +155,8 @@ class Data:
         return amounts if self.kind == "plays" else amounts.clip(*self.scale)
 
     def listener_number(self, listener: Any) -> int:
+        if isinstance(listener, str) and listener in self.listeners:  # the page asks often
+            return int(self.listeners.get_loc(listener))
         number = int(numbers_of([listener], self.listeners)[0])
         if number < 0:
             raise DataError(f"There is no listener {str(listener)!r} in this data.")

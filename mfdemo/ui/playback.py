@@ -1,16 +1,22 @@
 """The work behind the Train page, done a slice at a time."""
 
 from collections.abc import Iterator
+from threading import Lock
 from time import perf_counter
+
+from cachetools import TTLCache
 
 from mfdemo.engine.model import Model
 from mfdemo.engine.ranking import Quality, exam
 from mfdemo.lessons.shortfall import Shortfall, shortfall
 from mfdemo.lessons.verdict import Verdict, judge
 from mfdemo.recommend.lists import Audience, Top
+from mfdemo.ui import internals
 from mfdemo.ui.jobs import Job, Recording
 
 _QUICK_RANKING = 1e9  # multiplications; past this, only the last step's lists are all checked
+_CROWD = 8  # visitors who trained in the last 10 seconds; from there on, the same
+_recent, _recent_lock = TTLCache[str, None](_CROWD, ttl=10), Lock()
 
 
 class Lists:
@@ -51,11 +57,19 @@ class Findings:
         self.qualities: dict[int, Quality] = {}
 
 
+def _is_crowded() -> bool:
+    """Counts this visitor in. Checking every step's lists would hold up a class's sliders."""
+    with _recent_lock:
+        _recent[internals.session_id()] = None
+        return len(_recent) >= _CROWD
+
+
 def study(recording: Recording, order: str) -> tuple[Findings, Job[None]]:
     """The findings, and the job that fills them in: what the viewer needs soonest comes first."""
     findings, run = Findings(), recording.run
     width = sum(draw.k for draw in run.model.draws)
-    quick = len(exam(run.split).listeners) * len(run.data.items) * width <= _QUICK_RANKING
+    cost = len(exam(run.split).listeners) * len(run.data.items) * width
+    quick = not _is_crowded() and cost <= _QUICK_RANKING
 
     def examine(models: Iterator[tuple[int, Model]]) -> Iterator[None]:
         for position, model in models:

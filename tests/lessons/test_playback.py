@@ -4,6 +4,7 @@ from mfdemo.engine.settings import DEFAULTS
 from mfdemo.lessons.labels import names_by_difference
 from mfdemo.recommend.lists import Audience
 from mfdemo.runs import train_to_end
+from mfdemo.ui import playback as ui_playback
 from mfdemo.ui.jobs import Job, Recording
 from mfdemo.ui.playback import Lists
 
@@ -34,3 +35,15 @@ def test_steps_too_large_to_keep_are_recomputed_exactly(bundled):
     lists.advance(600)
     assert lists.done
     assert lists.tops[25].items.tolist() == Audience.examined(direct).top(7).items.tolist()
+
+
+def test_in_a_crowd_only_the_last_steps_lists_are_checked(bundled, monkeypatch):
+    monkeypatch.setattr(ui_playback, "_recent", {})
+    recording, checked = Recording(bundled, DEFAULTS.but(iterations=3)), []
+    recording.advance(float("inf"))
+    for visitor in range(8):
+        monkeypatch.setattr(ui_playback.internals, "session_id", visitor.__str__)
+        findings, job = ui_playback.study(recording, "predicted")
+        job.advance(float("inf"))
+        checked.append(len(findings.qualities))
+    assert checked == [4] * 7 + [1]

@@ -1,5 +1,6 @@
 """The first screen, and its large-type twin for presenting."""
 
+from threading import Lock
 from typing import Any
 
 import streamlit as st
@@ -17,6 +18,7 @@ from mfdemo.ui.visit import Visit
 
 _FIRST_SLICE = 0.035  # seconds of training before the first point is sent
 _TRIAL_SLICE = 0.06  # short, since a slider that moves meanwhile has to wait for its end
+_one_at_trials = Lock()  # visitors take turns, so that trials leave room for everyone's sliders
 
 
 def page(visit: Visit) -> None:
@@ -96,8 +98,11 @@ def _advance(visit: Visit) -> tuple[Lists, Findings]:
     findings, job = visit.remember(
         "study", (visit.key, order), lambda: study(recording, order), size=KEPT_BYTES
     )
-    if sent:
-        job.advance(_TRIAL_SLICE)
+    if sent and not job.done and _one_at_trials.acquire(timeout=1):
+        try:
+            job.advance(_TRIAL_SLICE)
+        finally:
+            _one_at_trials.release()
     if not (lists.done and job.done):
         components.ask_for_more()
     return lists, findings
