@@ -1,6 +1,7 @@
 """Real plays: Last.fm 2K. Its licence is non-commercial, so it is downloaded on request."""
 
 import os
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ import platformdirs
 
 from mfdemo.data.dataset import About, Data, DataError
 from mfdemo.data.loading import load as load_files
-from mfdemo.data.reading.layouts import CREDITS
+from mfdemo.data.reading.words import CREDITS
 
 URL = "https://files.grouplens.org/datasets/hetrec2011/hetrec2011-lastfm-2k.zip"
 SHA256 = "6738f48195667ff03caaab4d32ca9a3133d8cc026b7c3cdaf6ce1010e913c59c"
@@ -87,4 +88,5 @@ def _cause(error: OSError) -> str:
 
 
 def load() -> Data:
-    return replace(load_files(cached_path()).core(10, 5), about=ABOUT)
+    with warnings.catch_warnings(action="ignore"):  # that its tags and friends are left out
+        return replace(load_files(cached_path()).core(10, 5), about=ABOUT, notes=())

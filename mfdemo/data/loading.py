@@ -1,61 +1,81 @@
 """`mfdemo.load`."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from mfdemo.data import bundled
+from mfdemo.data import bundled, matrices
 from mfdemo.data.dataset import Data, DataError
-from mfdemo.data.reading import combine, formats
-from mfdemo.data.reading.files import read_paths
-from mfdemo.data.reading.grid import Grid
+from mfdemo.data.reading import Reading, read
+from mfdemo.data.reading.parse import from_frame
+from mfdemo.data.reading.questions import Question
+from mfdemo.data.reading.tables import Choices, File, Options
+from mfdemo.data.reading.unpack import from_paths
+from mfdemo.data.upload import outcome
 from mfdemo.kernels.compiling import load_compiler
-
-PathName = str | PathLike[str]
 
 
 def load(
-    source: PathName | Sequence[PathName] | pd.DataFrame | None = None,
-    *,
-    per_file: Sequence[dict[str, Any]] | None = None,
-    **choices: Any,
+    source: Any = None, *, per_file: Choices | Sequence[Options] | None = None, **options: Any
 ) -> Data:
-    """The bundled data, or your own from a path, a list of paths or a DataFrame.
+    """The bundled data, or your own: a path, a folder, a list of them, a DataFrame or a matrix.
 
-    `choices` overrule guesses: listener, item and value (a column's name or position), kind,
-    form, header, decimal, without, zero_is_blank and skip_bad_rows. `per_file` gives each table
-    its own choices instead. Skipped rows raise a warning, and are listed in the result's `notes`.
+    `options` overrule guesses (see docs/own-data.md), and `per_file` gives single tables their own.
+    A file that is in doubt raises a DataError, which says what each answer would give. What is
+    left out raises a warning, and is listed in the result's `notes`.
     """
     if source is None:
+        if options or per_file:
+            raise ValueError("The bundled data takes no options.")
         return bundled.load()
     load_compiler()  # before a large file takes the memory
-    if isinstance(source, pd.DataFrame):
-        grids = [formats.from_frame(source)]
-    else:
-        paths: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
-        if not all(isinstance(path, str | PathLike) for path in paths):
-            raise DataError(
-                f"load takes a path, a list of paths or a DataFrame, not {type(source).__name__}."
-            )
-        grids = combine.open_files(read_paths([Path(path).expanduser() for path in paths]))
-    if per_file is not None and (choices or len(per_file) != len(grids)):
-        raise ValueError(
-            f"per_file needs one dict for each of {len(grids)} tables, and no other choices."
-        )
-    layouts = combine.layouts_of(grids, per_file or _for_each(grids, choices))
-    data = combine.combine(grids, layouts).data
+    files = _files(source)
+    reading = read(files, _by_name(files, per_file or {}), options)
+    if isinstance(reading.problem, Question):
+        reading.problem.in_python = _how_to_answer(reading.problem.file, reading)
+    if reading.problem:
+        raise reading.problem
+    assert reading.data is not None
+    data = reading.data
     if data.notes:
         warnings.warn(" ".join(data.notes), stacklevel=2)
     return data
 
 
-def _for_each(grids: list[Grid], choices: dict[str, Any]) -> list[dict[str, Any]]:
-    """One set of choices for all but the names files."""
-    if len(grids) == 1 or not choices:
-        return [choices] * len(grids)
-    guesses = combine.layouts_of(grids, [{}] * len(grids))
-    return [{} if guess.form == "names" else choices for guess in guesses]
+def _files(source: Any) -> list[File]:
+    if isinstance(source, pd.DataFrame):
+        return [from_frame(source)]
+    if matrices.is_matrix(source):
+        return [matrices.from_matrix(source)]
+    paths = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(path, str | PathLike) for path in paths):
+        raise DataError(
+            "load takes a path, a list of paths, a DataFrame, or a 2-D array or sparse matrix, "
+            f"not this {type(source).__name__}."
+        )
+    return from_paths([Path(path).expanduser() for path in paths])
+
+
+def _by_name(files: list[File], per_file: Choices | Sequence[Options]) -> Choices:
+    """A list has options for each table in turn, with or without the files that are left out."""
+    if isinstance(per_file, Mapping):
+        return per_file
+    reading = read(files, {}, {})
+    every = [file.name for file in reading.files]
+    for names in (every, [name for name in every if name in reading.used]):
+        if len(names) == len(per_file):
+            return dict(zip(names, per_file, strict=True))
+    raise ValueError(f"per_file needs one dict for each of these: {', '.join(every)}.")
+
+
+def _how_to_answer(file: str, reading: Reading) -> str:
+    def code(options: Options) -> str:
+        if len(reading.files) > 1:
+            return f"per_file={ {file: options}!r}"
+        return ", ".join(f"{name}={value!r}" for name, value in options.items())
+
+    return "; or ".join(f"pass {code(a.options)} for {outcome(a.gives)}" for a in reading.answers)

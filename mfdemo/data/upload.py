@@ -5,73 +5,97 @@ from functools import cached_property
 from typing import Any
 
 from mfdemo.data.dataset import Data, DataError
-from mfdemo.data.reading import combine
-from mfdemo.data.reading.files import File
-from mfdemo.data.reading.grid import Grid
-from mfdemo.data.reading.header import Layout
+from mfdemo.data.reading import Reading, options, read
+from mfdemo.data.reading.questions import Question
+from mfdemo.data.reading.tables import Choices, File, Options
+from mfdemo.data.reading.unpack import apart
 
 _NO_FILTER = (1, 1)
+_ROLES = "listener", "item", "value"
+
+
+def first_rows(data: Data, count: int) -> list[tuple[str, str, str]]:
+    """As they were understood. A file's own rows are never shown: they may hold personal data."""
+    listeners = data.listeners.take(data.pair_listeners[:count])
+    names = data.names.take(data.pair_items[:count])
+    return list(zip(listeners, names, (f"{value:g}" for value in data.values[:count]), strict=True))
+
+
+def outcome(data: Data | None) -> str:
+    """What an answer gives. A row with accents shows best whether they came out right."""
+    if data is None:
+        return "a question about another file"
+    row = max(first_rows(data, 200), key=lambda row: not "".join(row).isascii())
+    return f"{data.summary}, such as {' · '.join(cell[:40] for cell in row)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Upload:
-    """Either `whole` is the data, or `problem` says why there is none."""
-
-    files: list[str]
-    grids: list[Grid]
-    choices: list[dict[str, Any]]
-    layouts: list[Layout]
-    whole: Data | None
-    problem: str = ""
+    dropped: dict[str, str]  # the name of each dropped file → what it was called
+    choices: Choices
+    reading: Reading
     core: tuple[int, ...] = _NO_FILTER
 
     @classmethod
-    def of(cls, files: list[File]) -> "Upload":
-        """Raises DataError where no choice could help."""
-        grids = combine.open_files(files)
-        return cls._read([file.name for file in files], grids, [{} for _ in grids])
-
-    @classmethod
-    def _read(cls, files: list[str], grids: list[Grid], choices: list[dict[str, Any]]) -> "Upload":
-        layouts = combine.layouts_of(grids, choices)
-        try:
-            reading = combine.combine(grids, layouts)
-        except DataError as error:
-            return cls(files, grids, choices, layouts, None, error.problem)
-        return cls(files, grids, choices, reading.layouts, reading.data)
+    def of(cls, files: list[File], earlier: "Upload | None" = None) -> "Upload":
+        """Raises DataError for input that is over a limit."""
+        dropped, choices = (earlier.dropped, earlier.choices) if earlier else ({}, {})
+        named = list(apart(files, dropped))
+        dropped = dropped | {new.name: old.name for new, old in zip(named, files, strict=True)}
+        before = earlier.reading.files if earlier else []
+        return cls(dropped, choices, read([*before, *named], choices, {}))
 
     @cached_property
     def data(self) -> Data:
-        assert self.whole is not None
-        return self.whole if self.core == _NO_FILTER else self.whole.core(*self.core)
+        whole = self.reading.data
+        assert whole is not None
+        return whole if self.core == _NO_FILTER else whole.core(*self.core)
 
     @property
-    def only_names(self) -> bool:
-        return all(layout.form == "names" for layout in self.layouts)
+    def forms(self) -> set[str]:
+        return {layout.form for layout in self.reading.used.values()}
 
     @property
     def is_one_history(self) -> bool:
-        histories = any(layout.form == "history" for layout in self.layouts)
-        return histories and self.whole is not None and len(self.whole.listeners) == 1
+        whole = self.reading.data
+        return "history" in self.forms and whole is not None and len(whole.listeners) == 1
 
-    def plus(self, other: "Upload") -> "Upload":
-        return self._read(
-            self.files + other.files, self.grids + other.grids, self.choices + other.choices
-        )
+    def only(self, kept: list[str]) -> "Upload | None":
+        """Without the other dropped files, and whatever came out of them."""
+        stems = [name.removesuffix(".gz") for name in kept]
+        inside = tuple(stem + mark for stem in stems for mark in ("/", ", sheet "))
+        files = [f for f in self.reading.files if f.name in stems or f.name.startswith(inside)]
+        choices = {f.name: self.choices[f.name] for f in files if f.name in self.choices}
+        dropped = {name: self.dropped[name] for name in kept}
+        return Upload(dropped, choices, read(files, choices, {})) if kept else None
 
-    def choose(self, index: int, name: str, value: Any) -> "Upload":
-        """Read again with one guess changed. A new layout or header starts that file afresh."""
-        kept = self.choices[index]
-        if name in ("form", "header"):
-            kept = {key: kept[key] for key in kept.keys() & {"form", "header"}}
-        if name == "kind" and (zero := self.layouts[index].zero_is_blank) is not None:
-            kept = {"zero_is_blank": zero, **kept}  # one control should not move another
-        chosen = {**kept, name: value}
-        if value is None and name in ("kind", "decimal"):
-            del chosen[name]
-        return self._read(
-            self.files, self.grids, [*self.choices[:index], chosen, *self.choices[index + 1 :]]
-        )
+    def answer(self, given: Options) -> "Upload":
+        question = self.reading.problem
+        assert isinstance(question, Question)
+        return self._with(question.file, {**self.choices.get(question.file, {}), **given})
+
+    def choose(self, table: str, name: str, value: Any) -> "Upload":
+        """Read again with one guess changed. The controls that are shown stay as they are."""
+        kept, layout = dict(self.choices.get(table, {})), self.reading.used.get(table)
+        if name in ("form", "header", "separator"):  # these start the file afresh
+            kept = {key: kept[key] for key in kept.keys() & {"header", "separator", "encoding"}}
+        elif layout and name in _ROLES:
+            roles = {role: getattr(layout, role) for role in options.ROLES[layout.form]}
+            # A column that already has a role changes places with this one.
+            swapped = {r: roles[name] if n == value is not None else n for r, n in roles.items()}
+            kept |= {"form": layout.form, **swapped}
+            for key in ("kind", "decimal", "zero_is_blank", "not_rated") if name == "value" else ():
+                kept.pop(key, None)
+        elif layout and name == "kind" and layout.zero_is_blank is not None:
+            kept.setdefault("zero_is_blank", layout.zero_is_blank)
+        kept[name] = value
+        if value is None and name not in _ROLES:
+            del kept[name]
+        return self._with(table, kept)
+
+    def _with(self, table: str, given: Options) -> "Upload":
+        choices = {**self.choices, table: given}
+        return Upload(self.dropped, choices, read(self.reading.files, choices, {}))
 
     def filtered(self, core: tuple[int, ...]) -> "Upload":
         return replace(self, core=core)
@@ -79,6 +103,25 @@ class Upload:
     @property
     def code(self) -> str:
         """Python that reads the same files in the same way."""
-        choices = f", per_file={self.choices!r}" if any(self.choices) else ""
+        renamed = [
+            f"# Save the further {given!r} as {name!r}.\n"
+            for name, given in self.dropped.items()
+            if name != given
+        ]
+        choices = f", per_file={self.choices!r}" if self.choices else ""
         core = "" if self.core == _NO_FILTER else f".core{self.core}"
-        return f"data = mfdemo.load({self.files!r}{choices}){core}"
+        return f"{''.join(renamed)}data = mfdemo.load({list(self.dropped)!r}{choices}){core}"
+
+
+def one_history(files: list[File]) -> Data:
+    """The files as one person's plays or ratings."""
+    reading = read(files, {}, {})
+    if reading.data and len(reading.data.listeners) > 1:
+        if {layout.form for layout in reading.used.values()} != {"history"}:
+            name = files[0].name
+            raise DataError(f"{name} holds several listeners. Drop it on the Data page instead.")
+        reading = read(reading.files, {}, {"person": "You"})
+    if reading.data is None:
+        hint = " Drop it on the Data page to answer." if reading.answers else ""
+        raise DataError(f"{reading.problem}{hint}")
+    return reading.data

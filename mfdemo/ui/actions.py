@@ -157,11 +157,13 @@ def arrive(views: Collection[str | None]) -> Visit:
     st.session_state["last_address"] = query, [*views]
     if current().view not in views:
         update(view=next(iter(views)))
-    if current().source == "upload" and memory.private().upload is None:
+    gone = current().source == "upload" and memory.private().upload is None
+    if gone:
         use_source(link.BUILT_IN[0])
+    if (arrived and memory.lost_an_upload()) or gone:
         notify(
-            "Uploads are forgotten when a page is reloaded or closed, so this is the "
-            "simulated data. Drop your file again on the Data page."
+            f"Uploads are forgotten on a reload, or after {memory.grace()} without a connection, "
+            "so this is not your data. Drop your file again on the Data page."
         )
     if current().source == "room" and not _take_room_data():
         use_source(link.BUILT_IN[0])

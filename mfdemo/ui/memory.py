@@ -1,19 +1,22 @@
 """What the server remembers: for one visitor while they stay, and for all within a bound."""
 
-import asyncio
 import ctypes
 import gc
 import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from threading import Lock
+from time import monotonic
 from typing import Any, TypeVar, cast
 
 import pyarrow as pa
 import streamlit as st
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
-from mfdemo.ui import internals
+from mfdemo.data.dataset import Data
+from mfdemo.data.upload import Upload
+from mfdemo.english import counted
+from mfdemo.ui import internals, presenting
 
 Value = TypeVar("Value")
 
@@ -22,36 +25,67 @@ _SMALL = 1_000_000  # charged for an entry that holds no factors
 
 _shared: LRUCache[Hashable, tuple[Any, int]] = LRUCache(SHARED_BYTES, lambda entry: entry[1])
 _lock = Lock()
-_visitors: set[str] = set()
 
 
 @dataclass(eq=False)
 class Private:
-    """One visitor's uploads and unfinished work. Dropped when their tab closes."""
+    """One visitor's uploads and unfinished work."""
 
-    session: str
+    browser: str | None = None
     slots: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
-    upload: Any = None  # the Upload in use
-    draft: Any = None  # an Upload that can't be read yet
-    history: Any = None  # the visitor's own listening, for "Add yourself"
-    room_data: Any = None  # the room's answers, as they were when this page was last drawn
+    upload: Upload | None = None  # the one in use
+    draft: Upload | None = None  # one that is not yet accepted
+    before: tuple[Upload | None, Any] | None = None  # the upload and the visit that Undo restores
+    history: Data | None = None  # the visitor's own listening, for "Add yourself"
+    room_data: Data | None = None  # the room's answers, as they were when this page was last drawn
     has_uploaded: bool = False
+    seen: float = field(default_factory=monotonic)  # when their tab was last connected
 
 
-def _leave(private: Private) -> None:
-    session, has_uploaded = private.session, private.has_uploaded
-    private.slots.clear()
-    private.upload = private.draft = private.history = private.room_data = None
-    _visitors.discard(session)
-    try:
-        loop = asyncio.get_running_loop()
-    except RuntimeError:
-        return
-    if has_uploaded:
-        # Streamlit would keep the widgets, and so the upload's names, in case the tab returns.
-        internals.close_session(session, loop)
-    if has_uploaded or not _visitors:
-        loop.call_later(1, _hand_back_memory)
+_visitors: dict[str, Private] = {}  # by session
+_bereft: TTLCache[str | None, bool] = TTLCache(10_000, 12 * 3600)  # browsers that lost an upload
+
+
+def private() -> Private:
+    session = internals.session_id()
+    return _visitors.get(session) or _visitors.setdefault(session, Private(presenting.secret()))
+
+
+def _grace_seconds() -> int:
+    return int(st.get_option("server.disconnectedSessionTTL"))
+
+
+def grace() -> str:
+    """How long an upload outlives its visitor's connection."""
+    minutes, seconds = divmod(_grace_seconds(), 60)
+    return counted(_grace_seconds(), "second") if seconds else counted(minutes, "minute")
+
+
+def lost_an_upload() -> bool:
+    """True once, in the first session of this browser after its upload was forgotten."""
+    with _lock:
+        return _bereft.pop(presenting.secret(), False)
+
+
+def see_who_left() -> None:
+    """A visitor's work ends when they leave. Their uploads wait a while, in case they return."""
+    tidy = False
+    for session, visitor in list(_visitors.items()):
+        if internals.is_connected(session):
+            visitor.seen = monotonic()
+            continue
+        visitor.slots.clear()
+        if not visitor.has_uploaded or monotonic() - visitor.seen > _grace_seconds():
+            del _visitors[session]
+            tidy |= visitor.has_uploaded or not _visitors
+            if visitor.has_uploaded:
+                internals.close_session(session)  # its widgets hold the upload's names
+            if visitor.browser and (visitor.upload or visitor.history):
+                with _lock:
+                    _bereft[visitor.browser] = True
+    visitor = None  # type: ignore[assignment]
+    if tidy:
+        _hand_back_memory()
 
 
 def _hand_back_memory() -> None:
@@ -62,13 +96,6 @@ def _hand_back_memory() -> None:
     pa.default_memory_pool().release_unused()
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
         libc.malloc_trim(0)
-
-
-@st.cache_resource(scope="session", on_release=_leave, show_spinner=False)
-def private() -> Private:
-    session = internals.session_id()
-    _visitors.add(session)
-    return Private(session)
 
 
 def forget_uploaded_files() -> None:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from mfdemo.data import bundled, lastfm
 from mfdemo.data.dataset import Data
 from mfdemo.data.laboratory import Laboratory
+from mfdemo.data.upload import Upload
 from mfdemo.engine.settings import Settings
 from mfdemo.engine.training import Measures
 from mfdemo.lessons.trials import finished
@@ -53,7 +54,7 @@ class Visit(link.Link):
     @property
     def data(self) -> Data:
         if self.source == "upload":
-            return cast(Data, memory.private().upload.data)
+            return cast(Upload, memory.private().upload).data
         if self.source == "room":
             return cast(Data, memory.private().room_data)
         if self.source == "lab":

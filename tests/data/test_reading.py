@@ -12,9 +12,9 @@ from hypothesis import strategies as some
 
 import mfdemo
 from mfdemo.data.ids import numbered
-from mfdemo.data.reading import combine, limits
-from mfdemo.data.reading.files import File
-from mfdemo.data.reading.guess import FORMS
+from mfdemo.data.reading import limits
+from mfdemo.data.reading.options import ROLES
+from mfdemo.data.reading.tables import File
 from mfdemo.data.template import TEMPLATE
 from mfdemo.data.upload import Upload
 from tests.layouts import CASES, CSV, EXTENDED, FRAME, PLAYS, saved
@@ -121,10 +121,11 @@ def test_a_first_row_with_no_listener_is_not_a_header(load):
 def test_any_layout_can_be_chosen_for_any_file(name):
     files = CASES[name].files.items()
     upload = Upload.of([File(n, c.encode() if isinstance(c, str) else c) for n, c in files])
-    for form in FORMS:
+    table = next(iter(upload.reading.used))
+    for form in [*ROLES, "ignore"]:
         for header in (True, False):
-            chosen = upload.choose(0, "form", form).choose(0, "header", header)
-            assert chosen.problem or len(chosen.data)
+            chosen = upload.choose(table, "form", form).choose(table, "header", header)
+            assert chosen.reading.problem or len(chosen.data)
 
 
 def test_no_row_is_dropped_silently(tmp_path):
@@ -167,14 +168,17 @@ def test_classmates_files_with_one_name_are_different_people(load):
     contents = [(name, "x"), (other, "y"), (name, "z")]
     upload = Upload.of([File(n, spotify((artist, 40_000)).encode()) for n, artist in contents])
     assert set(cells(upload.data)) == {("Listener", "x"), ("Listener", "y"), ("Listener 2", "z")}
-    assert list(upload.choose(2, "person", "Listener").data.listeners) == ["Listener"]
+    assert list(
+        upload.choose(upload.reading.files[2].name, "person", "Listener").data.listeners
+    ) == ["Listener"]
     folders = load({f"{who}/{name}": spotify(("x", 40_000)) for who in ("ana", "ben")})
     assert list(folders.listeners) == ["ana", "ben"]
 
 
 def test_only_the_artist_is_kept_from_an_extended_history():
-    (grid,) = combine.open_files([File("a.json", EXTENDED.encode())])
-    assert grid.head == [("Odd Hal",)]
+    (file,) = Upload.of([File("a.json", EXTENDED.encode())]).reading.files
+    assert not file.content
+    assert file.grid.rows(0, 9) == [("Odd Hal", "90000"), ("", "900000"), ("Odd Hal", "10")]
 
 
 def test_a_workbook_gives_its_first_table_and_its_names(load):
@@ -265,7 +269,7 @@ ids = some.text("ab7é,;\t\"' |0", min_size=1, max_size=6).map(str.strip).filter
 
 
 @given(
-    rows=some.lists(some.tuples(ids, ids, some.integers(0, 10**6)), min_size=1, max_size=12),
+    rows=some.lists(some.tuples(ids, ids, some.integers(1, 10**6)), min_size=1, max_size=12),
     separator=some.sampled_from(",;\t"),
     encoding=some.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
 )
@@ -290,7 +294,7 @@ def test_a_large_file_reads_like_pandas_and_a_stray_quote_swallows_nothing(load)
         {
             "user": numbers.astype(str),
             "item": [f"Bänd, {n % 977}" for n in numbers],
-            "plays": numbers % 50,
+            "plays": numbers % 50 + 1,
         }
     )
     text = frame.to_csv(index=False)
@@ -321,8 +325,9 @@ def test_damaged_files_give_data_or_a_data_error():
                 except mfdemo.DataError:
                     outcomes.add("refused")
                     continue
-                outcomes.add("asked" if upload.problem else "read")
-                assert upload.problem or np.isfinite(upload.data.values).all()
+                outcomes.add("asked" if upload.reading.answers else "refused")
+                outcomes.add("refused" if upload.reading.problem else "read")
+                assert upload.reading.problem or np.isfinite(upload.data.values).all()
     assert outcomes == {"refused", "asked", "read"}
 
 

@@ -4,6 +4,8 @@ from mfdemo.data.dataset import DataError
 
 FILE_MB = 500
 UNPACKED_MB = 1000
+SWELLING = 50  # times its own size that an archive may unpack to; but 50 MB is always allowed
+LINE_BYTES = 1_000_000
 PAIRS = 12_000_000  # counted before repeats are merged
 COLUMNS = 20_000
 CELLS = 20 * PAIRS
@@ -13,6 +15,10 @@ LARGEST_VALUE = 1e12
 HOW_TO_CUT = "Keep some of the listeners, or only the listener, item and value columns."
 
 
-def require(amount: float, limit: int, name: str, unit: str) -> None:
+class OverLimit(DataError):
+    """It stops the whole reading, where another fault only has its own file left out."""
+
+
+def require(amount: float, limit: int, name: str, unit: str, advice: str = HOW_TO_CUT) -> None:
     if amount > limit:
-        raise DataError(f"{name} is over the limit of {limit:,} {unit}. {HOW_TO_CUT}")
+        raise OverLimit(f"{name} is over the limit of {limit:,} {unit}. {advice}")

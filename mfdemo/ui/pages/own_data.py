@@ -1,21 +1,18 @@
 """Dropping files, and seeing and changing how they were read."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import limits
-from mfdemo.data.reading.files import File
-from mfdemo.data.reading.guess import FORMS, WIDE
-from mfdemo.data.reading.header import Layout
 from mfdemo.data.template import TEMPLATE
-from mfdemo.data.upload import Upload
+from mfdemo.data.upload import Upload, first_rows, outcome
 from mfdemo.english import counted
 from mfdemo.render.markup import parts
-from mfdemo.ui import actions, memory, uploads, widgets
+from mfdemo.render.reading import in_words
+from mfdemo.ui import memory, uploads, widgets
+from mfdemo.ui.layout_editor import layout_editor
 from mfdemo.ui.visit import Visit
 
 _EXAMPLES = (
@@ -41,219 +38,105 @@ _EXAMPLES = (
         "Drop it under Recommend → Add yourself, to get a list from the current data.",
     ),
 )
-_NONE = -1
-_YES_NO = {True: "Yes", False: "No"}
+_MOST_NOTES = 6
 
 
 def own_data(visit: Visit) -> None:
-    private = memory.private()
-    shown: Upload | None = private.draft or private.upload
-    uploads.drop_zone("Files", "data", _take, label_visibility="collapsed")
+    shown = uploads.shown()
+    uploads.drop_zone("Files", "data", uploads.add, label_visibility="collapsed")
     about, options = st.columns([3, 2], vertical_alignment="center")
-    with about:
-        st.caption(
-            f"CSV, TSV, XLSX, Parquet, a Google Form or listening exports, zipped or not. Up to "
-            f"{limits.PAIRS // 10**6} million pairs. Files stay in memory, for you alone, "
-            "until you leave."
-        )
+    about.caption(
+        f"CSV, XLSX, Parquet, a form or listening exports, zipped or not, up to "
+        f"{limits.PAIRS // 10**6} million pairs. Files stay in memory, for you alone, until "
+        f"{memory.grace()} after you leave or lose the connection."
+    )
     with (
         options,
         st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"),
     ):
         if shown:
             st.toggle("Add to these files", key="append")
+        if memory.private().before:
+            st.button(
+                "Undo",
+                icon=":material/undo:",
+                on_click=uploads.undo,
+                help="Go back to the data before",
+            )
+        icon = ":material/download:"
         st.download_button(
-            "Template",
-            TEMPLATE,
-            "class-survey.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
+            "Template", TEMPLATE, "class-survey.csv", "text/csv", icon=icon, on_click="ignore"
         )
     uploads.show_problem("data")
     if shown is None:
         st.html(parts.table(["What you have", "What it looks like"], _EXAMPLES))
         return
-    if shown.problem:
-        uploads.explain(shown.problem)
+    _files(shown)
+    if shown.reading.problem:
+        _problem(shown)
     else:
-        _summary(visit, shown)
-    _layout_editor(shown)
-    if shown.whole and not shown.is_one_history:
-        _core_filter(shown)
+        _preview(visit, shown)
+    with st.expander("Change how it is read"):
+        layout_editor(shown)
+    if shown.reading.data and not shown.is_one_history:
+        with st.expander("Drop sparse listeners and items"):
+            _core_filter(shown)
 
 
-def _take(files: list[File]) -> None:
-    private = memory.private()
-    earlier: Upload | None = private.draft or private.upload
-    upload = Upload.of(files)
-    if earlier and (st.session_state.get("append") or upload.only_names):
-        upload = earlier.plus(upload)
-    _adopt(upload)
+def _files(upload: Upload) -> None:
+    names = list(upload.dropped)
+
+    def keep(kept: list[str]) -> None:
+        uploads.revise(lambda shown: shown.only(kept))
+
+    how = widgets.bound(f"files_{hash(tuple(names))}", names, keep, default=names)
+    st.multiselect("These files", names, label_visibility="collapsed", **how)
 
 
-def _adopt(upload: Upload) -> None:
-    """Train on an upload that reads. Keep one that doesn't aside, so that it can be put right."""
-    private = memory.private()
-    st.session_state.pop("problem_data", None)
-    if upload.problem:
-        private.draft = upload
-    elif upload.is_one_history:
-        private.draft, private.history = upload, upload.data
-    else:
-        private.upload, private.draft = upload, None
-        actions.use_source("upload")
-
-
-def _summary(visit: Visit, upload: Upload) -> None:
-    data = upload.data
-    rule = "plays added up" if data.kind == "plays" else "the later rating kept"
-    merged = (
-        f"{counted(data.merged, 'repeated row')} merged ({rule})."
-        if data.merged
-        else "No rows merged."
-    )
-    skipped = " ".join(data.notes[:6])
-    if len(data.notes) > 6:
-        skipped += f" And {counted(len(data.notes) - 6, 'more note')}."
+def _problem(upload: Upload) -> None:
+    reading = upload.reading
+    assert reading.problem is not None
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.notice(
-            f"{data.about.source[:-1]}: {data.summary}. {merged} {skipped or 'No rows skipped.'}",
-            "warning" if data.notes else "good",
-        )
-        if upload.is_one_history:
-            widgets.page_link("recommend", "Get your list", view="you")
-        elif visit.source != "upload":
-            st.button("Use this data", on_click=actions.use_source, args=("upload",))
-        else:
-            widgets.page_link("train", "Train on it")
-    if any(layout.form in WIDE and not layout.survey for layout in upload.layouts):
-        listeners, items = (", ".join(names[:3].tolist()) for names in (data.listeners, data.names))
-        widgets.notice(
-            f"Listeners: {listeners} … Items: {items} … If these are the wrong way round, "
-            "change the layout."
-        )
+        uploads.explain(reading.problem.problem)
+        st.button("Discard", on_click=uploads.discard)
+    for n, answer in enumerate(reading.answers):
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            choose = partial(Upload.answer, given=answer.options)
+            st.button("Choose", key=f"answer_{n}", on_click=uploads.revise, args=(choose,))
+            st.html(parts.answer(in_words(answer.options), outcome(answer.gives)))
+
+
+def _preview(visit: Visit, upload: Upload) -> None:
+    data, is_draft = upload.data, upload is memory.private().draft
+    rule = "plays added up" if data.kind == "plays" else "the later rating kept"
+    notes = [f"{counted(data.merged, 'repeated row')} merged ({rule})."] if data.merged else []
+    notes += data.notes[:_MOST_NOTES] or ["Nothing was left out."]
+    if len(data.notes) > _MOST_NOTES:
+        notes.append(f"And {counted(len(data.notes) - _MOST_NOTES, 'more note')}.")
     if upload.is_one_history:
-        widgets.notice(
-            "This is one person, so the current data stays. For a class data set, switch on "
-            "“Add to these files” and drop the others."
-        )
-
-
-def _layout_editor(upload: Upload) -> None:
-    if not upload.layouts:
-        return
-    index = 0
-    if len(upload.grids) > 1:
-        unclear = next((n for n, layout in enumerate(upload.layouts) if layout.question), 0)
-        labels = [f"{n + 1}. {grid.file}" for n, grid in enumerate(upload.grids)]
-        index = labels.index(
-            st.selectbox("How each file was read", labels, unclear, key=f"file_{id(upload.grids)}")
-        )
-    layout, prefix = upload.layouts[index], f"read_{id(upload.grids)}_{index}"
-
-    def write(name: str, value: Any) -> None:
-        latest = memory.private().draft or memory.private().upload
-        _adopt(latest.choose(index, name, None if value == _NONE else value))
-
-    def pick(label: str, name: str, options: Mapping[Any, str], value: Any) -> None:
-        value = _NONE if value is None else value
-        st.selectbox(
-            label,
-            list(options),
-            format_func=options.__getitem__,
-            filter_mode=None,
-            **widgets.bound(
-                f"{prefix}_{name}", value, partial(write, name), index=list(options).index(value)
-            ),
-        )
-
-    with st.grid(4, min_column_width=180):
-        pick("Layout", "form", FORMS, layout.form)
-        _column_pickers(layout, pick)
-        if layout.form == "history":
-            st.text_input(
-                "Whose history",
-                **widgets.bound(f"{prefix}_person", layout.person, partial(write, "person")),
-            )
-        if layout.form in ("pairs", *WIDE):
-            if layout.form in WIDE or layout.value is not None:
-                kinds: dict[Any, str] = {"plays": "Plays", "ratings": "Ratings"}
-                pick(
-                    "The values are",
-                    "kind",
-                    kinds if layout.kind else {_NONE: "Decide for me", **kinds},
-                    layout.kind,
-                )
-                pick(
-                    "Decimal mark",
-                    "decimal",
-                    {_NONE: "Decide for me", ".": "Point: 1.5", ",": "Comma: 1,5"},
-                    layout.decimal,
-                )
-            if layout.form in WIDE:
-                st.multiselect(
-                    "Leave out",
-                    layout.columns,
-                    placeholder="No columns",
-                    **widgets.bound(
-                        f"{prefix}_without",
-                        list(layout.without),
-                        partial(write, "without"),
-                        default=list(layout.without),
-                    ),
-                )
-                pick("0 means not heard", "zero_is_blank", _YES_NO, bool(layout.zero_is_blank))
-            pick("Skip rows with bad values", "skip_bad_rows", _YES_NO, layout.skip_bad_rows)
-        if upload.grids[index].names is None:
-            pick("Has a header row", "header", _YES_NO, layout.header)
-    if not upload.problem:
-        # The preview shows what was read, never the file's own rows, which may hold personal data.
-        data = upload.data
-        rows = zip(
-            data.listeners.take(data.pair_listeners[:3]),
-            data.names.take(data.pair_items[:3]),
-            (f"{v:g}" for v in data.values[:3]),
-            strict=True,
-        )
-        st.html(
-            parts.table(
-                ["Listener", data.words.item.capitalize(), data.words.value.capitalize()], rows
-            )
-        )
-
-
-def _column_pickers(layout: Layout, pick: Callable[..., None]) -> None:
-    roles = {
-        "pairs": {"listener": "Listener column", "item": "Item column", "value": "Value column"},
-        "listeners_as_rows": {"listener": "Listener column"},
-        "items_as_rows": {"item": "Item column"},
-        "history": {"item": "Artist column"},
-        "names": {"item": "Id column", "value": "Name column"},
-    }.get(layout.form, {})
-    for role, label in roles.items():
-        column = getattr(layout, role)
-        options: dict[Any, str] = {
-            n: name for n, name in enumerate(layout.columns) if n < 200 or n == column
-        }
-        if (
-            role == "value"
-            and layout.form == "pairs"
-            and layout.question
-            and layout.question.about_value
-        ):
-            options, column = {"ask": "Choose…", **options, _NONE: "None: one play per row"}, "ask"
-        elif role == "value" and layout.form == "pairs":
-            options[_NONE] = "None: one play per row"
-        elif column is None or layout.survey:
-            options[_NONE] = "Number the rows" if layout.survey else "Choose…"
-        pick(label, role, options, column)
+        state = "This is one person. For a class, switch on “Add to these files” and drop the rest."
+    elif is_draft or visit.source != "upload":
+        state = "Check the first rows below. Your current data stays until you train on this."
+    else:
+        state = "This is the current data."
+    kind = "warning" if data.notes else "good"
+    widgets.notice(f"{data.about.source[:-1]}: {data.summary}. {' '.join(notes)}", kind)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = "Get your list" if upload.is_one_history else "Train on it"
+        if st.button(label, type="primary", key="accept", on_click=uploads.accept):
+            page, query = ("recommend", {"view": "you"}) if upload.is_one_history else ("train", {})
+            st.switch_page(st.session_state["pages"][page], query_params=query)
+        if is_draft:
+            st.button("Discard", on_click=uploads.discard)
+        st.caption(state)
+    heading = ["Listener", data.words.item.capitalize(), data.words.value.capitalize()]
+    st.html(parts.table(heading, first_rows(data, 5)))
 
 
 def _core_filter(upload: Upload) -> None:
-    whole = upload.whole
+    whole = upload.reading.data
     assert whole is not None
-    key = f"core_{id(upload.grids)}_"
+    key = f"core_{id(whole)}_"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         core = tuple(
             int(
@@ -272,5 +155,5 @@ def _core_filter(upload: Upload) -> None:
         st.button(
             "Apply filter",
             disabled=core == upload.core,
-            on_click=lambda: _adopt(memory.private().upload.filtered(core)),
+            on_click=lambda: uploads.revise(lambda shown: shown.filtered(core)),
         )

@@ -17,11 +17,9 @@ class AmbiguousNumber(Exception):
     """A text such as 1,234 could be a fraction or thousands. `args[0]` is its position."""
 
 
-def parse(
-    texts: pa.Array, counts: bool, decimal: str | None, comma_likely: bool, labelled: bool = False
-) -> Floats:
+def parse(texts: pa.Array, counts: bool, decimal: str | None, comma_likely: bool) -> Floats:
     """Each text as a number, or NaN. `counts` says that whole numbers are expected."""
-    if labelled:
+    if not counts:
         texts = pc.replace_substring_regex(texts, _LABELLED, r"\1")
     texts = pc.replace_substring(texts, "−", "-")
     spaced = pc.match_substring_regex(texts, _GROUPED % (_SPACER, "[.,]"))
@@ -52,5 +50,4 @@ def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:
     stray = pc.match_substring(texts, thousands)
     texts = pc.replace_substring(texts, decimal, ".")
     valid = pc.and_not(pc.match_substring_regex(texts, _NUMBER), stray)
-    numbers: Floats = pc.if_else(valid, texts, "nan").cast(pa.float64()).to_numpy()
-    return numbers
+    return pc.if_else(valid, texts, "nan").cast(pa.float64()).to_numpy()

@@ -1,0 +1,67 @@
+"""Stage 3: every plausible reading of a grid is scored, and one must pass and clearly win."""
+
+from dataclasses import dataclass, replace
+
+from mfdemo.data.dataset import DataError
+from mfdemo.data.reading.options import ROLES, column_named
+from mfdemo.data.reading.questions import Doubt, Question
+from mfdemo.data.reading.tables import Grid, Layout, Options
+from mfdemo.data.reading.weigh import long, wide
+from mfdemo.data.reading.weigh.columns import Candidate, Sample
+from mfdemo.data.reading.weigh.header import find_header
+from mfdemo.data.reading.words import owner
+
+
+@dataclass(frozen=True, eq=False)
+class Weighed:
+    grid: Grid
+    options: Options
+    book: str | None
+    sample: Sample
+    best: Candidate
+    rivals: list[Candidate]  # those less than a point behind, or worth offering if all fail
+
+    def trusted(self) -> Layout:
+        """The reading that passes and clearly beats the rest, with the options set. Or it asks."""
+        (layout, _, objection), file = self.best, self.grid.file
+        if objection or self.rivals[1:]:
+            verdict = "is in doubt" if self.rivals else "is no table of plays or ratings"
+            words = f"{file} {verdict}: {objection or 'it can be read in several ways'}."
+            raise Question(words, Doubt.LAYOUT, file, *map(_as_options, self.rivals[:5]))
+        given = {k: v for k, v in self.options.items() if k not in ("form", *ROLES["pairs"])}
+        layout = replace(layout, **{"person": owner(file, layout.columns[-1]), **given})
+        out = [column_named(name, layout.columns, file) for name in layout.without]
+        unused = sorted([*layout.unused, *(n for n in layout.answers if n in out)])
+        return replace(layout, answers=[n for n in layout.answers if n not in out], unused=unused)
+
+
+def weigh(grid: Grid, options: Options, book: str | None) -> Weighed:
+    base = replace(find_header(grid, options.get("header")), **grid.dialect)
+    if len(grid) <= base.start:
+        raise DataError(f"{grid.file} holds no rows of data.")
+    # A table that names its three columns as ours does needs only a glance.
+    plain = base.columns[:2] == ROLES["pairs"][:2] and len(base.columns) == 3
+    sample = Sample(grid, base, 50 if plain else min(max(100_000 // len(base.columns), 50), 1000))
+    told = [role for role in ROLES["pairs"] if role in options]
+    places = {role: column_named(options[role], base.columns, grid.file) for role in told}
+    chosen = {role: None if n is None else sample.columns[n] for role, n in places.items()}
+    found = list(wide.wide(sample, chosen))
+    scale = [sample.columns[n] for n in found[0].layout.answers]
+    scale = scale if len(scale) >= (2 if base.header else 5) else []
+    found += [*long.pairs(sample, chosen, scale), *long.history(sample, chosen, scale)]
+    found += long.names(sample, chosen)
+    forms = [form for form in ROLES if {*told} <= {*ROLES[form]}]
+    forms = [options["form"]] if "form" in options else forms
+    settled = "form" in options or {"listener", "item"} <= {*chosen}  # the user has overruled us
+    found = [c._replace(objection="") if settled else c for c in found if c.layout.form in forms]
+    passing = [c for c in found if not c.objection]
+    offered = passing or [c for c in found if c.layout.form == "pairs" or c.layout.answers[2:]]
+    none = Candidate(replace(base, form=forms[0]), 0, "no columns fit a listener and an item")
+    best = max(offered, key=lambda c: c.score, default=none)
+    rivals = [c for c in offered if c.score > best.score - 1 and (passing or c.score > 2)]
+    return Weighed(grid, options, book, sample, best, rivals)
+
+
+def _as_options(rival: Candidate) -> Options:
+    layout, names = rival.layout, dict(enumerate(rival.layout.columns))
+    return {"form": layout.form} | {r: names.get(getattr(layout, r)) for r in ROLES[layout.form]}
