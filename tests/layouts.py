@@ -56,6 +56,7 @@ CASES = {
         {"a.zip": zipped({"d/a.csv": CSV, "__MACOSX/d/._a.csv": b"\0\1", "README.txt": "hi"})},
         "plays",
         PLAYS,
+        "README.txt is not a table",
     ),
     "a pandas index column": Case({"a.csv": FRAME.to_csv()}, "plays", PLAYS),
     "no value column": Case(
@@ -135,6 +136,7 @@ CASES = {
         },
         "ratings",
         MOVIES,
+        "tags.csv adds no pairs or names",
     ),
     "listeners as rows": Case(
         {"a.csv": "user,paper lanterns,odd hal\n33,1,0\n42,0,1\n51,1,1\n"},
@@ -199,6 +201,7 @@ CASES = {
         },
         "plays",
         {("ana", "x"): 1, ("ben", "y"): 1},
+        "Playlist1.json holds no listens",
     ),
     "Spotify extended": Case(
         {
@@ -262,6 +265,7 @@ CASES = {
         },
         "plays",
         SCROBBLES,
+        "feedback.jsonl holds no listens",
         merged=1,
     ),
     "ids that look like numbers": Case(

@@ -78,4 +78,4 @@ def _how_to_answer(file: str, reading: Reading) -> str:
             return f"per_file={ {file: options}!r}"
         return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
-    return "; or ".join(f"pass {code(a.options)} for {outcome(a.gives)}" for a in reading.answers)
+    return "; or ".join(f"pass {code(a.options)} for {outcome(a)}" for a in reading.answers)

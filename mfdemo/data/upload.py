@@ -6,7 +6,7 @@ from typing import Any
 
 from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.reading import Reading, options, read
-from mfdemo.data.reading.questions import Question
+from mfdemo.data.reading.questions import Answer, Question
 from mfdemo.data.reading.tables import Choices, File, Options
 from mfdemo.data.reading.unpack import apart
 
@@ -21,12 +21,12 @@ def first_rows(data: Data, count: int) -> list[tuple[str, str, str]]:
     return list(zip(listeners, names, (f"{value:g}" for value in data.values[:count]), strict=True))
 
 
-def outcome(data: Data | None) -> str:
+def outcome(answer: Answer) -> str:
     """What an answer gives. A row with accents shows best whether they came out right."""
-    if data is None:
+    if answer.first is None:
         return "a question about another file"
-    row = max(first_rows(data, 200), key=lambda row: not "".join(row).isascii())
-    return f"{data.summary}, such as {' · '.join(cell[:40] for cell in row)}"
+    row = max(first_rows(answer.first, 200), key=lambda row: not "".join(row).isascii())
+    return f"{answer.summary}, such as {' · '.join(cell[:40] for cell in row)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -58,4 +58,4 @@ def test_a_typing_slip_is_reported_and_does_not_turn_ratings_into_plays(load):
     sheet = class_survey()
     sheet.iloc[3, 2] = 55
     data = load({"a.csv": sheet.to_csv(index=False)})
-    assert data.kind == "ratings" and "row 5: kept the rating 55" in data.notes[0]
+    assert data.kind == "ratings" and "row 5, column “Song 1”: kept the rating 55" in data.notes[0]

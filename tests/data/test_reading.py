@@ -89,9 +89,9 @@ def test_numbers_as_people_write_them(load, text, values):
         (HEADER + 'a,x,1\nb,"y,2\nc,z,3\n', "row 3: a quotation mark"),
         (HEADER + "a,x,1\n" * 6 + ",x,1\n" * 5, "row 8: it has no listener, as do 4 more"),
         ("user,x,y,z\na,1,2,3\nb,2,oops,1\n", "row 3, column “y”: the value “oops”"),
-        ("user,item,plays,rating\na,x,10,4\n", "Which column holds the value: plays or rating"),
-        ("user,item,mood\na,x,happy\n", "Does mood hold the value"),
-        ("a,b,c,d,e\nf,g,h,i,j\n", "Which column is the listener"),
+        ("user,item,plays,rating\na,x,10,4\n", "value='rating' for 1 listener"),
+        ("user,item,mood\na,x,happy\n", "opinions in words"),
+        ("a,b,c,d,e\nf,g,h,i,j\n", "no listener or item comes twice"),
         (HEADER, "no rows of data"),
         ("", "is empty"),
         ("hello\n", "fewer than two columns"),
@@ -102,7 +102,7 @@ def test_numbers_as_people_write_them(load, text, values):
         (b"PAR1 nonsense", "damaged Parquet"),
         (zipped({"xl/workbook.xml": "<"}), "damaged workbook"),
         ('[{"artistName": "x",\n "msPlayed": }]', "line 2: broken JSON"),
-        ('[{"a": 1}]', "no Spotify or ListenBrainz listens"),
+        ('[{"a": 1}]', "holds no listens"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
@@ -144,9 +144,9 @@ def test_each_guess_can_be_changed(load):
     assert cells(load(both, listener="item", item=0, value=None)) == {("x", "a"): 1}
     wide = {"w.csv": "user,x,y\na,1,0\nb,0,3\n"}
     assert cells(load(wide, form="items_as_rows")) == {("x", "a"): 1, ("y", "b"): 3}
-    assert len(load(wide, kind="ratings")) == len(load(wide, zero_is_blank=False)) == 4
+    assert len(load(wide, zero_is_blank=False)) == 4
     assert load({"d.csv": HEADER + "a,x,1.234\n"}, decimal=",").values[0] == 1234
-    assert cells(load({"h.csv": "who,what\na,x\n"}, header=True)) == {("a", "x"): 1}
+    assert cells(load({"h.csv": "who,what\na,x\na,x\n"}, header=True)) == {("a", "x"): 2}
     with pytest.raises(mfdemo.DataError, match="no column 'nope'"):
         load(both, value="nope")
     with pytest.raises(ValueError, match="kind must be"):
@@ -193,7 +193,7 @@ def test_a_workbook_gives_its_first_table_and_its_names(load):
             FRAME.to_excel(book, sheet_name="old", index=False)
 
     data = load({"a.xlsx": saved(write)})
-    assert cells(data) == {("a", "Glass"): 4.5} and "sheet old: left out" in data.notes[0]
+    assert cells(data) == {("a", "Glass"): 4.5} and "sheet old adds no pairs" in data.notes[0]
 
 
 def test_plays_and_ratings_do_not_mix(load):
@@ -261,7 +261,7 @@ def test_one_changed_cell_changes_the_digest(bundled):
 def test_input_past_a_limit_is_refused_with_advice(load, monkeypatch, limit, files):
     for name, value in limit.items():
         monkeypatch.setattr(limits, name, value)
-    with pytest.raises(mfdemo.DataError, match=r"over the limit.*Keep some"):
+    with pytest.raises(mfdemo.DataError, match=r"over the limit.*(Keep some|plain CSV)"):
         load(files)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+import numpy as np
+
 from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.reading import extract, limits, options, parse
 from mfdemo.data.reading.parse import text
@@ -60,11 +62,13 @@ class _Reader:
             then = {**choices, asked.file: {**choices.get(asked.file, {}), **given}}
             reading = self.attempt(then)
             more = reading.problem if isinstance(reading.problem, Question) else None
-            if reading.data or (more and more.file != asked.file):
-                yield Answer(given, reading.data)
+            if data := reading.data:
+                yield Answer(given, data.summary, data.only(np.arange(min(len(data), 200))))
+            elif more and more.file != asked.file:
+                yield Answer(given, "", None)
             elif more and depth < 2 and more.doubt is not Doubt.BAD_ROWS:
-                for last in self.tried(more, then, depth + 1):
-                    yield Answer({**given, **last.options}, last.gives)
+                further = self.tried(more, then, depth + 1)
+                yield from (last._replace(options={**given, **last.options}) for last in further)
 
     def _weigh(self, choices: Choices, common: Options) -> tuple[list[Weighed], dict[str, str]]:
         """The tables, and why each of the other files is none."""

@@ -20,4 +20,5 @@ class Question(DataError):
 
 class Answer(NamedTuple):
     options: Options
-    gives: Data | None  # None: the next question is about another file
+    summary: str  # of what it gives, or "" if the next question is about another file
+    first: Data | None  # the first pairs of that

@@ -77,10 +77,9 @@ def _known(word: str) -> Role | None:
 def role_of(name: str) -> Role | None:
     """By the whole name, by what is left without the likes of "id", or by a word for a value."""
     words = words_of(name)
-    stem = [word for word in words if word not in _FILLERS]
     if role := _known("".join(words)):
         return role
-    role = _known("".join(stem) or "".join(words[-1:]))
+    role = _known("".join(word for word in words if word not in _FILLERS) or "".join(words[-1:]))
     if _ID & {*words} and role not in (Role.LISTENER, Role.PLAYS, Role.FACT):
         return Role.ITEM_ID if role in ITEMS else Role.ID if "id" in words else None
     if role or len(words) > 3:

@@ -103,7 +103,7 @@ def _problem(upload: Upload) -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             choose = partial(Upload.answer, given=answer.options)
             st.button("Choose", key=f"answer_{n}", on_click=uploads.revise, args=(choose,))
-            st.html(parts.answer(in_words(answer.options), outcome(answer.gives)))
+            st.html(parts.answer(in_words(answer.options), outcome(answer)))
 
 
 def _preview(visit: Visit, upload: Upload) -> None:

@@ -16,7 +16,7 @@ from mfdemo.data.reading.words import CREDITS
 from mfdemo.english import listed
 from mfdemo.kernels.arrays import Floats
 
-ENCODINGS = "utf-8", "windows-1252", "windows-1251", "gb18030", "shift_jis"
+_ENCODINGS = "utf-8", "windows-1252", "windows-1251", "gb18030", "shift_jis"
 _GARBLED = "[ÂÃ][¡-¿]|[¡-ÿ]{4}"
 
 
@@ -88,7 +88,7 @@ def _check_spelling(part: Ledger) -> None:
     for labels in (part.items.labels, part.listeners.labels) if guessed else ():
         if odd := labels.filter(pc.match_substring_regex(labels, _GARBLED)):
             words = f"{file}: “{str(odd[0])[:40]}” looks garbled. Which encoding is the file in?"
-            raise Question(words, Doubt.ENCODING, file, *({"encoding": e} for e in ENCODINGS))
+            raise Question(words, Doubt.ENCODING, file, *({"encoding": e} for e in _ENCODINGS))
 
 
 def _case_notes(ids: pa.Array) -> list[str]:

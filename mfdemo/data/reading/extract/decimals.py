@@ -47,7 +47,6 @@ def parse(texts: pa.Array, counts: bool, decimal: str | None, comma_likely: bool
 def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:
     grouped = pc.match_substring_regex(texts, _GROUPED % (f"[{thousands}]", f"[{decimal}]"))
     texts = pc.if_else(grouped, pc.replace_substring(texts, thousands, ""), texts)
-    stray = pc.match_substring(texts, thousands)
-    texts = pc.replace_substring(texts, decimal, ".")
+    stray, texts = pc.match_substring(texts, thousands), pc.replace_substring(texts, decimal, ".")
     valid = pc.and_not(pc.match_substring_regex(texts, _NUMBER), stray)
     return pc.if_else(valid, texts, "nan").cast(pa.float64()).to_numpy()

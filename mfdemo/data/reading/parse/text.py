@@ -82,8 +82,7 @@ def _separator(sample: str) -> str:
 
 def _width(sample: str, mark: str) -> int:
     """That of most rows, or of the first if that is wider: rows may stop at their last value."""
-    sep = re.escape(mark)
-    bare = re.sub(rf'(?<![^{sep}\n]) *"(?:[^"]|"")*+" *(?![^{sep}\n])', "", sample)
+    bare = re.sub(rf'(?<![^{mark}\n]) *"(?:[^"]|"")*+" *(?![^{mark}\n])', "", sample)
     widths = [line.count(mark) + 1 for line in bare.split("\n") if mark in line] or [1]
     return max(widths[0], *multimode(widths))
 
@@ -101,10 +100,8 @@ def _quotes_are_syntax(name: str, content: bytes, separator: str) -> bool:
         return bool(valid)
     good = re.match(rf"(?:{cell}[{sep}\r\n])*+".encode(), content)
     row = content.count(b"\n", 0, good.end() if good else 0) + 1
-    raise DataError(
-        f"{name}, row {row:,}: a quotation mark opens a cell but does not close it. "
-        'Remove it, or wrap the cell in quotes and write each quote inside as "".'
-    )
+    advice = 'Remove it, or wrap the cell in quotes and write each quote inside as "".'
+    raise DataError(f"{name}, row {row:,}: a quotation mark opens a cell and never ends. {advice}")
 
 
 def _one_row_per_line(content: bytes, mark: str, width: int, lines: int) -> pa.Table | None:

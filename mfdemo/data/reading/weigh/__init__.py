@@ -28,7 +28,7 @@ class Weighed:
             verdict = "is in doubt" if self.rivals else "is no table of plays or ratings"
             words = f"{file} {verdict}: {objection or 'it can be read in several ways'}."
             raise Question(words, Doubt.LAYOUT, file, *map(_as_options, self.rivals[:5]))
-        given = {k: v for k, v in self.options.items() if k not in ("form", *ROLES["pairs"])}
+        given = {k: v for k, v in self.options.items() if k not in ("separator", *ROLES["pairs"])}
         layout = replace(layout, **{"person": owner(file, layout.columns[-1]), **given})
         out = [column_named(name, layout.columns, file) for name in layout.without]
         unused = sorted([*layout.unused, *(n for n in layout.answers if n in out)])

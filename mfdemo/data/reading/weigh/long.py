@@ -78,11 +78,12 @@ def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candid
         ]
         few = [c for c in spare if c.shape is Shape.TEXT and c.distinct <= 5]
         unique = who.distinct == who.filled and item.distinct == item.filled
+        several = who.filled - who.distinct > 1 or not who.role  # not just one who answered twice
         on_scale = item in scale and (not knows_item or len(scale) >= 5)
         objections = {
             "no listener or item comes twice": unique and not (knows_who and knows_item),
-            "its items look like values": on_scale and not who.repeats,
-            "its listeners look like values": scale[2:] and who in scale and not item.repeats,
+            "its items look like values": on_scale and not (who.repeats and several),
+            "its listeners look like values": who.position and who in scale and not item.repeats,
             "nothing says which columns matter": not (knows_who or knows_item) and spare[1:],
             "a column may hold opinions in words": few and len(columns) == 3,
             "its listeners look like ratings": who in small and not (value or knows_who) and spare,
@@ -137,7 +138,9 @@ def names(table: Sample, chosen: Chosen) -> Iterator[Candidate]:
     for key in [chosen["item"]] if "item" in chosen else dict.fromkeys([*ids, *columns[:2]]):
         title = chosen.get("value") or next((c for c in titles if c not in (key, *ids)), None)
         if key and title and key.role is not Role.LISTENER:
-            plain = (key in ids and title.role) or (len(key.given) == key.distinct and not key.name)
+            plain = (key in ids and title.role) or (
+                0 < len(key.given) == key.distinct and not key.name
+            )
             plain = plain and not (key.position or key.repeats or title.repeats)
             others = table.values or table.timed or named(columns, Role.LISTENER)
             layout = replace(table.base, form="names", item=key.position, value=title.position)
