@@ -1,178 +1,142 @@
-"""A class on one server, on loopback: one real browser and many websocket visitors.
+"""A lecture hall on one server, on loopback: one real browser and many websocket visitors.
 
-Each moves a slider about every 10 seconds, to settings of their own.
+All arrive within 10 seconds. Each moves a slider about every 10 seconds, to settings of their own.
 """
 
 import argparse
 import asyncio
-import json
 import random
+import re
 import tempfile
-import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
-from time import monotonic, sleep
+from time import monotonic
 
 import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
-from streamlit.components.v2.bidi_component.main import _make_trigger_id
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
 
 from benchmarks import inputs
 from benchmarks.page import drag, open_lastfm
+from benchmarks.visitors import visiting
 from mfdemo.engine.settings import SPECS
 from tests.server import launch, serving
 
-
-def data_of(component):
-    return json.loads(component.json or component.mixed.json)
+LAMBDAS = [f"{lam:.4g}" for lam in SPECS["lam"].ladder[1:25]]
 
 
-class Visitor:
-    """Speaks Streamlit's protocol as the page does, including asking for more of a long job."""
-
-    def __init__(self, socket, query, page=""):
-        self.socket, self.query, self.page = socket, query, page
-        self.widgets, self.run, self.pulse = {}, None, None
-
-    async def rerun(self, change=None):
-        """Run the script once. Returns the seconds until a new curve arrived, if one did."""
-        message, start, waited = BackMsg(), monotonic(), None
-        message.rerun_script.query_string, message.rerun_script.page_name = self.query, self.page
-        if change:
-            name, value = change
-            state = message.rerun_script.widget_states.widgets.add(id=self.widgets[name])
-            (state.double_array_value if name == "k" else state.string_array_value).data.append(
-                value
-            )
-        elif self.pulse:
-            message.rerun_script.fragment_id, component = self.pulse
-            message.rerun_script.widget_states.widgets.add(id=component.id, json_value="{}")
-            message.rerun_script.widget_states.widgets.add(
-                id=_make_trigger_id(component.id, "events"),
-                json_trigger_value=json.dumps([{"event": "more", "value": data_of(component)}]),
-            )
-        await self.socket.send(message.SerializeToString())
-        while True:
-            reply = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 60))
-            element = reply.delta.new_element
-            assert not element.HasField("exception"), element.exception.message
-            if reply.HasField("page_info_changed"):
-                self.query = reply.page_info_changed.query_string
-            if element.HasField("slider"):
-                self.widgets[element.slider.id.split("-")[-1]] = element.slider.id
-            component = element.bidi_component
-            if component.component_name == "mfdemo_pulse":
-                self.pulse = reply.delta.fragment_id, component
-            if component.component_name == "mfdemo_player":
-                run = data_of(component)["run"]
-                if run != self.run:
-                    self.run, waited = run, monotonic() - start
-            if reply.HasField("new_session"):  # each run of the script, or of the pulse alone
-                self.pulse = None
-            finished = reply.WhichOneof("type") == "script_finished"
-            if finished and reply.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
-                return waited
-
-    async def finish(self, deadline):
-        while self.pulse and monotonic() < deadline:
-            await asyncio.sleep(0.01)
-            await self.rerun()
+@dataclass
+class Hall:
+    address: str
+    end: float
+    arrivals: list = field(default_factory=list)
+    moves: list = field(default_factory=list)
+    steps: list = field(default_factory=list)  # that each curve had by its visitor's next move
+    whole: list = field(default_factory=list)  # whether that was all of them
+    heavy: list = field(default_factory=list)  # the draws or cells of each heavy visitor
 
 
-def socket_to(address):
-    return connect(
-        address.replace("http", "ws") + "/_stcore/stream", origin=address, max_size=None, proxy=None
-    )
-
-
-async def student(address, number, end, waits):
+async def student(hall, number):
     rng = random.Random(number)
     await asyncio.sleep(rng.uniform(0, 10))
-    async with socket_to(address) as socket:
-        algorithm, iterations = rng.choice(["als", "als", "sgd"]), 20 + number
-        visitor = Visitor(
-            socket, f"data=lastfm&algorithm={algorithm}&iterations={iterations}&seed={number % 3}"
-        )
-        await visitor.rerun()
-        while (next_move := monotonic() + rng.uniform(7, 13)) < end:
-            await visitor.finish(next_move)
-            await asyncio.sleep(next_move - monotonic())
-            change = rng.choice(
-                [("k", rng.randint(1, 64)), ("lam", f"{rng.choice(SPECS['lam'].ladder[1:25]):.4g}")]
-            )
-            if (waited := await visitor.rerun(change)) is not None:
-                waits.append((monotonic(), waited))
+    algorithm, now = rng.choice(["als", "als", "sgd"]), {"k": 16, "lam": "0.15"}
+    query = f"algorithm={algorithm}&iterations={20 + number % 100}&seed={number % 3}"
+    async with visiting(hall.address, f"data=lastfm&{query}") as visitor:
+        hall.arrivals.append(await visitor.move())
+        while (pause := rng.uniform(7, 13)) < hall.end - monotonic():
+            await asyncio.sleep(pause)
+            hall.steps.append(visitor.steps)
+            hall.whole.append(visitor.player["done"])
+            name, stops = rng.choice([("k", range(1, 65)), ("lam", LAMBDAS)])
+            now[name] = rng.choice([stop for stop in stops if stop != now[name]])
+            hall.moves.append(await visitor.move(name, now[name]))
 
 
-async def heat_maps(address, start, end):
-    """The largest heat map that the page offers, again and again."""
-    await asyncio.sleep(start - monotonic())
-    for seed in range(100, 200):
-        if monotonic() >= end:
-            return
-        async with socket_to(address) as socket:
-            visitor = Visitor(socket, f"view=map&data=lastfm&iterations=200&seed={seed}", "tune")
-            await visitor.rerun()
-            assert visitor.pulse
-            await visitor.finish(end)
+async def keep_busy(hall, queries, page, work_done):
+    """One heavy job after another, until the end."""
+    done = 0
+    for query in queries:
+        async with visiting(hall.address, f"data=lastfm&{query}", page) as visitor:
+            await visitor.move()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(visitor.idle.wait(), hall.end - monotonic())
+            done += work_done(visitor)
+        if monotonic() >= hall.end:
+            break
+    assert done > 0, "the heavy work never ran"
+    hall.heavy.append(done)
+
+
+def bpmf(hall):
+    for first in range(100, 110):
+        queries = (f"algorithm=bpmf&k=64&iterations=200&seed={n}" for n in count(first, 10))
+        yield keep_busy(hall, queries, "", lambda visitor: visitor.steps)
+
+
+def heat_map(hall):
+    queries = (f"view=map&iterations=200&seed={seed}" for seed in count(100))
+    yield keep_busy(hall, queries, "tune", lambda v: int(re.search(r"\d+", v.progress[-1])[0]))
+
+
+SCENES = {
+    "100": (100, lambda hall: (), ""),
+    "200": (200, lambda hall: (), ""),
+    "bpmf": (90, bpmf, "draws of Bayesian PMF"),
+    "map": (99, heat_map, "cells of the largest heat map"),
+}
 
 
 def summary(waits):
     return (
-        f"{len(waits)} moves, median {np.median(waits):.2f} s, 95% within "
+        f"{len(waits)}, median {np.median(waits):.2f} s, 95% within "
         f"{np.quantile(waits, 0.95):.2f} s, slowest {max(waits):.2f} s"
     )
 
 
-def main(visitors, seconds):
-    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
-        folder, browser = Path(name), launch(playwright)
-        inputs.cache_lastfm(folder)
-        with serving(folder / "log", MFDEMO_CACHE=name) as (address, server):
-            page, process = open_lastfm(browser, address), psutil.Process(server.pid)
-            before, waits, in_browser, sizes, errors = process.memory_info().rss, [], [], [], []
-            heavy = monotonic() + seconds
-            end = heavy + seconds / 5
+def measure(scene, seconds, browser, folder, flags):
+    visitors, heavy, unit = SCENES[scene]
+    with serving(folder / "log", flags=flags, MFDEMO_CACHE=str(folder)) as (address, server):
+        page, process = open_lastfm(browser, address), psutil.Process(server.pid)
+        hall, sizes, in_browser = Hall(address, monotonic() + seconds), [], []
 
-            async def everyone():
-                tasks = [student(address, n, end, waits) for n in range(visitors - 1)]
-                running = asyncio.gather(
-                    *tasks, heat_maps(address, heavy, end), return_exceptions=True
-                )
-                while not running.done():
-                    sizes.append(process.memory_info().rss)
-                    await asyncio.sleep(0.5)
-                errors.extend(filter(None, running.result()))
+        async def everyone():
+            tasks = [*(student(hall, n) for n in range(visitors - 1)), *heavy(hall)]
+            running = asyncio.gather(*tasks, return_exceptions=True)
+            while not running.done():
+                sizes.append(process.memory_info().rss)
+                await asyncio.sleep(0.25)
+            return list(filter(None, running.result()))
 
-            clients = threading.Thread(target=lambda: asyncio.run(everyone()))
-            clients.start()
-            for move in range(int((end - monotonic()) / 10) - 1):
-                page.wait_for_timeout(10_000)
-                in_browser.append(drag(page, "k", (0.1 + 0.37 * move) % 1) / 1e3)
-            clients.join()
-            page.close()
-            sleep(5)
-            print(
-                f"{visitors} visitors for {seconds} s: "
-                f"{summary([w for at, w in waits if at < heavy])}"
-            )
-            print(f"Then with a heat map running: {summary([w for at, w in waits if at >= heavy])}")
-            print(f"The real browser, throughout: {summary(in_browser)}")
-            print(
-                f"Server memory: {before / 1e6:.0f} MB before, {max(sizes) / 1e6:.0f} MB at "
-                f"most, {process.memory_info().rss / 1e6:.0f} MB after"
-            )
-            print(
-                f"Errors: {len(errors) + (folder / 'log').read_text().count('Traceback')}",
-                *map(repr, errors),
-            )
+        with ThreadPoolExecutor(1) as pool:
+            clients = pool.submit(asyncio.run, everyone())
+            while hall.end - monotonic() > 10:
+                page.wait_for_timeout(8_000)
+                in_browser.append(drag(page, "k", (0.1 + 0.37 * len(in_browser)) % 1) / 1e3)
+            errors = clients.result()
+        page.close()
+    print(f"\n{scene}: {visitors} visitors for {seconds} s")
+    print(f"  all first points: {summary(hall.arrivals + hall.moves)}")
+    print(f"  on arrival: {summary(hall.arrivals)}\n  after a move: {summary(hall.moves)}")
+    print(f"  in the real browser: {summary(in_browser)}")
+    print(
+        f"  by the next move: {np.mean(hall.whole):.0%} of curves whole; steps: median "
+        f"{np.median(hall.steps):.0f}, fewest {min(hall.steps)}"
+    )
+    if unit:
+        print(f"  meanwhile: {sum(hall.heavy)} {unit}")
+    failures = len(errors) + (folder / "log").read_text().count("Traceback")
+    print(f"  most memory {max(sizes) / 1e6:.0f} MB; {failures} errors", *map(repr, errors[:3]))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--visitors", type=int, default=30)
-    parser.add_argument("--seconds", type=int, default=300)
-    main(**vars(parser.parse_args()))
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to the server.")
+    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))
+    parser.add_argument("--seconds", type=int, default=90)
+    options, flags = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        inputs.cache_lastfm(Path(name))
+        for scene in options.scenes:
+            measure(scene, options.seconds, launch(playwright), Path(name), flags)

@@ -219,3 +219,12 @@ def test_matrices_are_read_with_positions_as_ids():
     for make in (sparse.csr_matrix, sparse.coo_array, sparse.dok_array):
         data = mfdemo.load(make(np.nan_to_num(dense)), kind="plays")
         assert (cells(data), data.kind) == (expected, "plays")
+
+
+def test_a_column_of_mostly_words_is_still_an_item_and_titles_show_the_way_round(load):
+    rows = "".join(
+        f"1/5/26 10:0{n},P{n},{n + 1},2E+00,{'I missed it' if n else 4}\n" for n in range(4)
+    )
+    assert list(load({"a.csv": "Timestamp,Name,x,y,z\n" + rows}).items) == ["x", "y", "z"]
+    table = ",The Glass Harbour,Year of the Crab,Tide\nAna,1,,3\nBen,4,5,\n"
+    assert list(load({"b.csv": table}).listeners) == ["Ana", "Ben"]

@@ -78,7 +78,8 @@ class _Reader:
             if file.fault or given.get("form") == "ignore":
                 continue
             try:
-                grid = file.grid or self.parse(file, given.get("separator"), given.get("encoding"))
+                dialect = given.get("separator"), given.get("encoding")
+                grid = self.parse(file, *dialect) if file.grid is None else file.grid
                 tables.append(weigh(grid, given, file.book))
             except DataError as error:
                 if choices.get(file.name) or isinstance(error, limits.OverLimit):
@@ -92,7 +93,7 @@ class _Reader:
         holders = together.holders(tables, plain, choices)
         used |= {table.grid.file: table.best.layout for table in holders or tables}
         if not holders:
-            lone = [f"{name} holds only names. Add the file of plays or ratings." for name in used]
+            lone = [f"{name} seems to hold only names. Add the plays or ratings." for name in used]
             raise DataError(" ".join([*lone, *faults.values()][:3]) or "There is no table to read.")
         parts = extract.from_each([(table.grid, table.trusted()) for table in holders])
         others = [table for table in plain if table.grid.file not in used]

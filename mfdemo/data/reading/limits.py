@@ -11,7 +11,6 @@ COLUMNS = 20_000
 CELLS = 20 * PAIRS
 FILES = 5000
 LARGEST_VALUE = 1e12
-
 HOW_TO_CUT = "Keep some of the listeners, or only the listener, item and value columns."
 
 

@@ -44,8 +44,7 @@ class Coded(NamedTuple):
 
     def only(self, rows: Flags) -> "Coded":
         """These rows, without the texts that none of them has."""
-        codes = self.codes[rows]
-        used = np.bincount(codes, minlength=len(self.labels)) > 0
+        used = np.bincount(codes := self.codes[rows], minlength=len(self.labels)) > 0
         return Coded(renumber(codes, used), self.labels.filter(used))
 
 

@@ -1,7 +1,7 @@
 """From a wide table, or a form's answers, to (listener, item, value)."""
 
-import os
 import re
+from os.path import commonprefix
 
 import numpy as np
 import pyarrow as pa
@@ -91,7 +91,7 @@ def _headings(layout: Layout) -> pa.Array:
     full = [layout.columns[column] for column in layout.answers]
     short = [re.sub(r"(?s)^.*?\[\s*(.*?)\s*\]$", r"\1", name) for name in full]
     if not all(name.endswith("]") for name in full):
-        question = os.path.commonprefix(full).rpartition(" ")[0]  # noqa: RUF071  # of words, not paths
+        question = commonprefix(full).rpartition(" ")[0]  # noqa: RUF071  # of words, not paths
         asks = len(full) > 2 and (layout.survey or re.match(r"(?i)(rate|how|do you)\b", question))
         ending = "?" if all(name.endswith("?") for name in full) else ""
         short = [name.removeprefix(question).removesuffix(ending).strip() for name in full]

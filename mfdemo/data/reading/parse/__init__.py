@@ -21,7 +21,7 @@ _NOT_DATA = r"(?i)\.(pdf|md|html?|png|jpe?g|ini|db|sh|pl|py|ipynb)$|(^|/)(readme
 def opened(file: File) -> list[File]:
     """Text comes back as it is. Anything else becomes its grids, or says why it has none."""
     try:
-        if file.grid or file.fault:
+        if file.grid is not None or file.fault:
             return [file]
         if file.is_workbook:
             return [File(grid.file, grid=grid, book=file.name) for grid in _sheets(file)]

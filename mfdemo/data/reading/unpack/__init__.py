@@ -16,7 +16,7 @@ from mfdemo.data.reading import limits
 from mfdemo.data.reading.tables import File
 
 _DEEPEST = 3
-_UNPACK = "If it is a table, give it as a plain CSV file."
+_SWOLLEN = "times its packed size", "If it is a table, give it as a plain CSV file."
 _BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 
@@ -57,7 +57,7 @@ class Unpacker:
     """Opens zips and gzips, within one allowance of bytes and files for everything given."""
 
     def __init__(self, files: Sequence[File]) -> None:
-        self._given = sum(len(file.content) for file in files)
+        self._given = max(sum(len(file.content) for file in files), 1e6)
         self._bytes = self._files = 0
 
     def unpack(self, files: Iterable[File], depth: int = 0) -> Iterator[File]:
@@ -95,5 +95,4 @@ class Unpacker:
     def _spend(self, size: int, file: File) -> None:
         self._bytes += size
         limits.require(self._bytes / 1e6, limits.UNPACKED_MB, file.name, "MB unpacked")
-        swelling = self._bytes / max(self._given, 1e6)
-        limits.require(swelling, limits.SWELLING, file.name, "times its packed size", _UNPACK)
+        limits.require(self._bytes / self._given, limits.SWELLING, file.name, *_SWOLLEN)

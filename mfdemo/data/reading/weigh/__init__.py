@@ -19,12 +19,12 @@ class Weighed:
     book: str | None
     sample: Sample
     best: Candidate
-    rivals: list[Candidate]  # those less than a point behind, or worth offering if all fail
+    rivals: list[Candidate]  # those that are worth offering, best first
 
     def trusted(self) -> Layout:
         """The reading that passes and clearly beats the rest, with the options set. Or it asks."""
-        (layout, _, objection), file = self.best, self.grid.file
-        if objection or self.rivals[1:]:
+        (layout, score, objection), file = self.best, self.grid.file
+        if objection or any(rival.score > score - 1 for rival in self.rivals[1:]):
             verdict = "is in doubt" if self.rivals else "is no table of plays or ratings"
             words = f"{file} {verdict}: {objection or 'it can be read in several ways'}."
             raise Question(words, Doubt.LAYOUT, file, *map(_as_options, self.rivals[:5]))
@@ -58,8 +58,8 @@ def weigh(grid: Grid, options: Options, book: str | None) -> Weighed:
     offered = passing or [c for c in found if c.layout.form == "pairs" or c.layout.answers[2:]]
     none = Candidate(replace(base, form=forms[0]), 0, "no columns fit a listener and an item")
     best = max(offered, key=lambda c: c.score, default=none)
-    rivals = [c for c in offered if c.score > best.score - 1 and (passing or c.score > 2)]
-    return Weighed(grid, options, book, sample, best, rivals)
+    rivals = [c for c in offered if c.score > best.score - 3 and (passing or c.score > 2)]
+    return Weighed(grid, options, book, sample, best, sorted(rivals, key=lambda c: -c.score))
 
 
 def _as_options(rival: Candidate) -> Options:

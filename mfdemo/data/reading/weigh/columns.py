@@ -1,7 +1,6 @@
 """What each column holds, judged from a sample of its cells, and how readings are scored."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from itertools import count
@@ -23,16 +22,15 @@ _PATTERNS = {
     Shape.CODE: r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{40}",
 }
 _SHAPE = re.compile("|".join(f"(?P<{shape.name}>{text})" for shape, text in _PATTERNS.items()))
-_LEADING_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?![\d.,]*[^\W\d])")
+_LEADING_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?(?![\d.,]*[^\W\d])")
 Clue = tuple[float, object]  # its points, and whether it holds
 
 
 def shape_of(cells: Sequence[str]) -> Shape:
-    """The commonest shape among the cells that hold an answer."""
-    given = [cell for cell in cells if cell][:40]
-    matches = [_SHAPE.fullmatch(cell) for cell in given if not NO_ANSWER.fullmatch(cell)]
-    shapes = Counter(Shape[str(match.lastgroup)] if match else Shape.TEXT for match in matches)
-    return shapes.most_common(1)[0][0] if shapes else Shape.BLANK
+    """The commonest shape among the different cells that hold an answer. Text loses a tie."""
+    given = [cell for cell in dict.fromkeys(cells[:80]) if not NO_ANSWER.fullmatch(cell)]
+    shapes = [Shape[str(m.lastgroup)] if (m := _SHAPE.fullmatch(c)) else Shape.TEXT for c in given]
+    return max(Shape, key=shapes.count)
 
 
 class Column:

@@ -72,6 +72,7 @@ def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candid
             (1.5, guessed and [c for c in amounts if c.position > item.position] == [value]),
             # A listener has several items, and each pair has one value, which is its own.
             (-2, not knows_item and (item.follows(who) or (scale and who.distinct == who.filled))),
+            (-2, knows_item and not (knows_who or item.repeats or who.position < item.position)),
             (-2, twice and value and (guessed or not knows_item)),
             (-2, guessed and value and value.follows(item, who)),
             (-3, not (table.base.header or who.position) and _look_swapped(who, item)),

@@ -13,7 +13,7 @@ from mfdemo.data.reading.words import ITEMS, Role, role_of
 from mfdemo.kernels.arrays import Floats
 
 _ASKS_A_NAME = r"(?i)\b(nick|pseudonym|alias)", r"(?i)\byour (\w+ )?name"
-_YEAR = r"\(\d{4}\)"
+_TITLE = r"(?i)\(\d{4}\)|\b(the|of|and|in|to)\b|: "
 _NO_ITEM = Role.LISTENER, Role.PERSON, Role.ID, Role.ITEM_ID, Role.TOTAL, Role.FACT, Role.PLAYED
 
 
@@ -36,7 +36,8 @@ def wide(table: Sample, chosen: Chosen) -> Iterator[Candidate]:
     used = {label, *surname, *answers}
     unused = [c for c in columns if c not in used and (len(c.given) if survey else c.filled)]
     repeats = label and label.repeats and label.filled - label.distinct > 1 and not surname
-    too_large = survey and any(np.median(c.given) > 100 for c in answers if len(c.given))
+    top = min(3 * np.median([c.given.max(initial=1) for c in answers] or [1]), 100)
+    too_large = survey and any(np.median(c.given) > top for c in answers if len(c.given))
     clues = [
         (5 + min(len(answers), 4), True),
         (-3, len(unused) >= len(answers) and not survey),
@@ -108,11 +109,11 @@ def _lean_to_listeners(label: Column, answers: list[Column]) -> int:
     signs = {Role.LISTENER: 4, Role.PERSON: 2, **dict.fromkeys(ITEMS, -4)}
 
     def sign(name: str) -> int:
-        """As of "user 1", "film B" or "Glass (1999)"."""
-        role = Role.ITEM if re.search(_YEAR, name) else role_of(re.sub(r"\d+|\b\w$", "", name))
-        return signs.get(role or Role.ID, 0)
+        """As of "user 1", "film B" or "The Glass"."""
+        role = role_of(re.sub(r"\d+|\b\w$", "", name))
+        return signs.get(role or Role.ID, -4 if re.search(_TITLE, name) else 0)
 
-    down, across = (round(np.median([sign(name) for name in side])) for side in sides)
+    down, across = (round(np.mean([sign(name) for name in side])) for side in sides)
     lean = (sign(label.name) or (1 if label.name else -1)) + down - across
     if len(label.given):
         return lean + 2 * (not label.name)
