@@ -7,7 +7,7 @@ from mfdemo.engine.algorithms import ALGORITHMS
 from mfdemo.engine.algorithms.pmf import SOLVERS
 from mfdemo.engine.record import Algorithm, Method
 from mfdemo.engine.spec import FINE, Spec, check_fields, ladder, setting, specs_of
-from mfdemo.engine.split import FOLDS, SplitSettings
+from mfdemo.engine.split import FOLDS, USUAL_HOLDOUT, SplitSettings
 
 _LAMBDAS = (0.0, *ladder(1e-4, 5e-3), *ladder(0.01, 1, FINE), *ladder(2, 100))
 _SIGMAS = ladder(0.01, 10, FINE)
@@ -122,7 +122,7 @@ class Settings:
         ladder=(0.1, 0.25, 0.5, 0.75, 1.0),
     )
     holdout: float = setting(
-        0.2,
+        USUAL_HOLDOUT,
         "Holdout share",
         "Pairs hidden from training, to tune on.",
         (0, 0.9),

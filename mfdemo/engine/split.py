@@ -14,6 +14,7 @@ from mfdemo.kernels import dealing
 from mfdemo.kernels.arrays import Ints
 
 FOLDS = 5
+USUAL_HOLDOUT = 0.2
 
 
 class SplitSettings(NamedTuple):
@@ -79,10 +80,28 @@ def _deal(pairs: Pairs, settings: SplitSettings, parts: Ints) -> None:
     left = pairs.listener_counts.copy(), pairs.item_counts.copy()
     set_aside = partial(dealing.set_aside, pairs.listeners, pairs.items, *left, parts)
     order = random_order(len(pairs), settings.seed)
-    rest = order[set_aside(Part.TEST.value, order, round(settings.test * len(pairs))) :]
+    rest = order[set_aside(Part.TEST.value, order, _test_size(pairs, order, settings.test)) :]
     if settings.fold is None:
         set_aside(Part.HOLDOUT.value, rest, round(settings.holdout * len(pairs)))
     else:
         fold = np.array_split(rest, FOLDS)[settings.fold]
         set_aside(Part.HOLDOUT.value, fold, len(fold))
     set_aside(Part.UNUSED.value, rest, round((1 - settings.train_share) * left[0].sum()))
+
+
+def _test_size(pairs: Pairs, order: Ints, share: float) -> int:
+    """Its share of the pairs; or, where few can be spared, its share of those.
+
+    Room is left for a holdout of the usual size, since the actual size must not move a test pair.
+    """
+    both = share + min(USUAL_HOLDOUT, (1 - share) / 2)
+    spare = len(pairs) - sum(pairs.shape)  # at the least: each row keeps one pair
+    if spare < both * len(pairs):
+        parts = np.full(len(pairs), Part.TRAIN, np.int8)
+        left = pairs.listener_counts.copy(), pairs.item_counts.copy()
+        everything = Part.TEST.value, order, len(pairs)
+        dealing.set_aside(pairs.listeners, pairs.items, *left, parts, *everything)
+        spare = int(np.count_nonzero(parts))
+    if spare >= both * len(pairs):
+        return round(share * len(pairs))
+    return min(round(spare * share / both), max(spare - 1, 0))

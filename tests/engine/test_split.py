@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 
+import mfdemo
 from mfdemo.engine.settings import DEFAULTS
 from mfdemo.engine.split import FOLDS, Part, random_order
 from mfdemo.engine.tiles import tiles_of
@@ -48,3 +50,15 @@ def test_the_folds_hold_out_each_unsealed_pair_once(bundled):
     turns = sum((parts(bundled, fold=fold) == Part.HOLDOUT).astype(int) for fold in range(FOLDS))
     assert turns.max() == 1
     assert turns[parts(bundled) != Part.TEST].mean() > 0.999
+
+
+@pytest.mark.parametrize(("spare", "sealed"), [(1, 0), (2, 1), (6, 2), (9, 3)])
+def test_the_holdout_gets_its_share_of_a_few_spare_pairs(spare, sealed):
+    once = [(u, u % 4, 1 + u % 5) for u in range(80)]
+    data = from_rows(once + [(u, (u + 1) % 4, 3) for u in range(spare)], "rating")
+    for seed in range(5):
+        dealt = parts(data, seed=seed)
+        assert np.bincount(dealt, minlength=3).tolist() == [80, spare - sealed, sealed]
+        for change in ({"holdout": 0.5}, {"holdout": 0}, {"train_share": 0.5}, {"fold": 1}):
+            assert np.array_equal(parts(data, seed=seed, **change) == Part.TEST, dealt == Part.TEST)
+    assert np.isfinite(mfdemo.train(data, k=1).step.holdout_rmse)
