@@ -22,7 +22,6 @@ from mfdemo.recommend.lists import Audience, orders_for
 from mfdemo.recommend.reasons import reasons
 from mfdemo.render.pitch import pitch
 from mfdemo.render.snippet import snippet
-from mfdemo.render.tables import all_lists
 from mfdemo.runs import train_to_end
 from mfdemo.ui import link
 from tests.samples import from_rows
@@ -64,7 +63,7 @@ def test_the_result_is_the_same_on_any_number_of_threads(algorithm, monkeypatch)
         monkeypatch.setattr(cores, "THREADS", threads)
         data = mfdemo.load()
         run = mfdemo.train(data, algorithm, k=60, iterations=2)
-        lists = all_lists(run, "predicted")
+        lists = run.recommend_all()
         results.append(
             (run.history.to_numpy().tobytes(), run.model.factors.U.tobytes(), lists.to_csv())
         )

@@ -1,6 +1,7 @@
 """One tidy table of who played what, and how much."""
 
 import hashlib
+import html
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mfdemo.data.directory import Directory
 from mfdemo.data.ids import numbers_of
 from mfdemo.engine.cache import remembered
 from mfdemo.engine.pairs import Pairs
@@ -83,6 +85,17 @@ class Data:
     def __repr__(self) -> str:
         return f"<Data: {self.summary}>"
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows. The classes keep it from reading $ in a name as TeX."""
+        first = self.rows(np.arange(min(len(self), 5)))
+        if not self.names.equals(self.items):
+            first.insert(2, "name", self.names.take(self.pair_items[: len(first)]))
+        title, source = html.escape(self.about.title), html.escape(self.about.provenance)
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{title}:</b> '
+            f"{html.escape(self.summary)}. {source}</p>{first.to_html(border=0)}</div>"
+        )
+
     @property
     def summary(self) -> str:
         pair = "play count" if self.kind == "plays" else "rating"
@@ -97,11 +110,20 @@ class Data:
 
     @property
     def table(self) -> pd.DataFrame:
-        listeners, items = (
-            self.listeners.take(self.pair_listeners),
-            self.items.take(self.pair_items),
-        )
-        return pd.DataFrame({"listener": listeners, "item": items, "value": self.values})
+        return self.rows(None)
+
+    def rows(self, positions: Ints | None) -> pd.DataFrame:
+        """Those rows of `table`, with their labels; or all of them."""
+        at = slice(None) if positions is None else positions
+        listeners, items = self.pair_listeners[at], self.pair_items[at]
+        columns = {"listener": self.listeners.take(listeners), "item": self.items.take(items)}
+        return pd.DataFrame(columns | {"value": self.values[at]}, index=positions)
+
+    @property
+    @remembered
+    def directories(self) -> tuple[Directory, Directory]:
+        """Of the listeners, and of the items."""
+        return Directory(self.listeners), Directory(self.items)
 
     @property
     def density(self) -> float:
@@ -161,6 +183,18 @@ class Data:
         if number < 0:
             raise DataError(f"There is no listener {str(listener)!r} in this data.")
         return number
+
+    def numbers_in(self, other: "Data") -> tuple[Ints, Ints]:
+        """Each pair's listener and item as `other` numbers them, or −1."""
+        listeners = other.listeners.get_indexer(self.listeners).astype(np.int32)
+        items = other.items.get_indexer(self.items).astype(np.int32)
+        return listeners[self.pair_listeners], items[self.pair_items]
+
+    def positions_of(self, listeners: Ints, items: Ints) -> Ints:
+        """Where each of these pairs is, or −1."""
+        width, unknown = np.int64(len(self.items)), (listeners < 0) | (items < 0)
+        cells = pd.Index(self.pair_listeners * width + self.pair_items)
+        return cells.get_indexer(np.where(unknown, -1, listeners * width + items))
 
     def core(self, per_listener: int = 10, per_item: int = 5) -> "Data":
         """Drop sparse listeners and items, again and again, until all that remain have enough."""

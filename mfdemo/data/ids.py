@@ -97,11 +97,29 @@ def _as_integers(texts: Cells) -> Cells:
     return texts
 
 
-def numbers_of(ids: Any, known: pd.Index) -> Ints:
-    """The position of each id in `known`, or −1."""
+def as_series(ids: Any) -> pd.Series:
+    """One id, or any collection of them."""
+    if isinstance(ids, pd.DataFrame):
+        raise ValueError("Ids must be one column, not a whole DataFrame.")
     ids = ids if pd.api.types.is_list_like(ids) else [ids]
     ids = ids.ravel() if isinstance(ids, np.ndarray) else ids
-    cells = pd.Series(ids) if hasattr(ids, "dtype") else pd.Series(list(ids), dtype=object)
+    if isinstance(ids, pd.Series):
+        return ids
+    if hasattr(ids, "dtype"):
+        return pd.Series(ids, copy=False)
+    return pd.Series(list(ids), dtype=object)
+
+
+def ids_of(cells: Any) -> tuple[Ints, pd.Index]:
+    """A number for each cell, and the distinct ids. A blank has the id ""."""
+    codes, distinct = numbered(column_of(as_series(cells)))
+    same, ids = numbered(as_ids(distinct))
+    return same[codes], pd.Index(ids.to_pandas())
+
+
+def numbers_of(ids: Any, known: pd.Index) -> Ints:
+    """The position of each id in `known`, or −1."""
+    cells = as_series(ids)
     if cells.empty:
         return np.empty(0, np.int32)
     codes, distinct = numbered(column_of(cells))

@@ -43,8 +43,8 @@ class Laboratory:
         V = rng.standard_normal((self.items, self.rank))
         return U @ V.T / np.sqrt(self.rank)  # cells of size 1, whatever the rank
 
-    def simulate(self) -> Data:
-        rng = np.random.RandomState(0)
+    def simulate(self, seed: int = 0) -> Data:
+        rng = np.random.RandomState(seed)
         table = self.truth(rng)
         table += self.noise * rng.standard_normal(table.shape)
         seen = np.sort(rng.permutation(table.size)[: round(self.observed * table.size)])

@@ -49,7 +49,7 @@ def _simple_errors(split: Split, part: Part) -> dict[str, float]:
 
 
 def _ndcg(model: Model, split: Split, part: Part) -> float:
-    return exam(split, part).quality(model.flattened().predict_all_items).ndcg
+    return exam(split, part).quality(model.flattened().factors).ndcg
 
 
 def _popular_ndcg(split: Split, part: Part) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """The model: R ≈ U·Vᵀ, with optional biases."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from mfdemo.engine.pairs import Pairs
 from mfdemo.kernels.arrays import Floats, Ints
+from mfdemo.kernels.cores import share_out
 from mfdemo.kernels.lanes import aligned, in_lanes, padded
 from mfdemo.kernels.scoring import Arrays, predict_into
 from mfdemo.kernels.vectors import plan_for
@@ -68,7 +69,13 @@ class Factors:
     def predict(self, listeners: Ints, items: Ints) -> Floats:
         """The prediction for each (listener, item). The numbers must be int32, and in range."""
         predictions = np.empty(len(listeners), np.float32)
-        predict_into(*self.arrays, listeners, items, predictions)
+        arrays = self.arrays
+
+        def fill(part: int, parts: int) -> None:
+            own = slice(len(items) * part // parts, len(items) * (part + 1) // parts)
+            predict_into(*arrays, listeners[own], items[own], predictions[own])
+
+        share_out(fill, work=10 * len(items))
         return predictions
 
     def predict_all_items(self, listeners: Ints) -> Floats:
@@ -104,6 +111,10 @@ class Model:
 
     def predict_all_items(self, listeners: Ints) -> Floats:
         return self._average(draw.predict_all_items(listeners) for draw in self.draws)
+
+    def mean_of(self, part: Callable[[Factors], Floats]) -> Floats:
+        """A new array: some part of the factors, averaged over the draws."""
+        return self._average(part(draw).copy() for draw in self.draws)
 
     def flattened(self) -> "Model":
         """The same predictions from one wide pair of matrices: faster for many listeners."""

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mfdemo.engine.cache import notebook
+from mfdemo.engine.cache import notebook, remembered
+from mfdemo.engine.model import Factors
 from mfdemo.engine.split import Part, Split
+from mfdemo.kernels import podium, scanning
 from mfdemo.kernels.arrays import Floats, Ints
 from mfdemo.kernels.cores import for_each, one_blas_thread
 from mfdemo.kernels.rows import Rows
 
-Scorer = Callable[[Ints], Floats]  # listeners → a new array, with a row of item scores for each
+# Factors, which is quickest; or listeners → a new array, with a row of item scores for each.
+Scorer = Factors | Callable[[Ints], Floats]
 
 LIST_LENGTH = 10
-_SHORT_LIST = 50  # for which picking the best again and again beats sorting
-_BLOCK_CELLS, _FEWEST_IN_BLOCK = 1 << 18, 16  # the whole table of scores is never built
+_BLOCK_CELLS = 1 << 18  # the whole table of scores is never built
 _QUICK_CELLS, _QUICK_LISTENERS = 30_000_000, (200, 3000)
 
 
@@ -94,31 +96,31 @@ def top_lists(
     scorer: Scorer, left_out: Rows, listeners: Ints, items: int, n: int = LIST_LENGTH
 ) -> tuple[Ints, Floats]:
     """Each listener's n best items, padded with −1, and their scores. Earlier items win ties."""
-    lists = np.empty((len(listeners), min(n, items)), np.int32)
-    leading = np.empty(lists.shape, np.float32)
-    size = max(_BLOCK_CELLS // items, _FEWEST_IN_BLOCK)
+    best = podium.empty(len(listeners), min(n, items))
+    if not best.size:
+        return podium.results(best)
+    if isinstance(scorer, Factors):
+        U, V = scorer.listeners.lanes, _catalogue(scorer)
+        scanning.fill(best, U, V, left_out, listeners.astype(np.int32, copy=False))
+        lists, scores = podium.results(best)
+        if scorer.biased:  # the same for every item, so it plays no part in the order
+            scores += scorer.listeners.biases[listeners, None] + np.float32(scorer.offset)
+        return lists, scores
+    size = max(_BLOCK_CELLS // items, 1)
 
     def list_block(first: int) -> None:
         block = listeners[first : first + size]
-        scores, rows = scorer(block), np.arange(len(block))
+        scores = np.ascontiguousarray(scorer(block), np.float32)
         known = left_out.partners[left_out.positions(block)]
-        scores[rows.repeat(left_out.counts[block]), known] = -np.inf
-        _best(scores, lists[first : first + size], leading[first : first + size])
+        scores[np.arange(len(block)).repeat(left_out.counts[block]), known] = -np.inf
+        podium.offer_all(best[first : first + size], scores)
 
     with one_blas_thread:
         for_each(list_block, range(0, len(listeners), size), work=len(listeners) * items * 10)
-    lists[leading == -np.inf] = -1
-    return lists, leading
+    return podium.results(best)
 
 
-def _best(scores: Floats, items: Ints, leading: Floats) -> None:
-    """Fill in each row's best items and their scores. It uses `scores` up."""
-    rows, n = np.arange(len(scores)), items.shape[1]
-    if n > _SHORT_LIST:
-        items[:] = np.argsort(-scores, kind="stable")[:, :n]
-        leading[:] = scores[rows[:, None], items]
-        return
-    for place in range(n):
-        items[:, place] = best = scores.argmax(axis=1)
-        leading[:, place] = scores[rows, best]
-        scores[rows, best] = -np.inf
+@remembered
+def _catalogue(factors: Factors) -> scanning.Catalogue:
+    items = factors.items
+    return scanning.catalogue(items.lanes, items.biases, factors.k, factors.listeners.lanes)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from mfdemo.engine.metrics import RMSE, Metric
-from mfdemo.engine.model import Factors, Model, start
+from mfdemo.engine.model import Factors, Model, Side, start
 from mfdemo.engine.objective import Marker, usual_lambda
 from mfdemo.engine.pairs import Pairs
 from mfdemo.engine.split import Split, Stream
@@ -18,6 +18,21 @@ if TYPE_CHECKING:  # the settings list the algorithms, so these can't import the
     from mfdemo.engine.settings import Settings
 
 Models = Iterator[tuple[float, Model]]  # from iteration 0 on, without end
+
+
+class Diverged(ArithmeticError):
+    """Training blew up. When `train` raises this, `run` and `history` hold the steps before."""
+
+    run: Any = None
+    history: Any = None
+
+    def __init__(self, iteration: float, cause: str, remedy: str) -> None:
+        super().__init__(iteration, cause, remedy)
+        self.iteration, self.cause, self.remedy = iteration, cause, remedy
+
+    def __str__(self) -> str:
+        remedy = self.remedy[0].upper() + self.remedy[1:]
+        return f"Training diverged at step {self.iteration:g}: {self.cause}. {remedy}."
 
 
 @dataclass(frozen=True)
@@ -80,4 +95,7 @@ class Algorithm:
 
 def first_factors(split: Split, settings: Settings) -> Factors:
     biased = settings.biases and settings.uses("biases")
+    if given := settings.start:
+        offset = split.train.mean if biased else 0.0
+        return Factors(Side.of(given.U), Side.of(given.V), settings.k, offset, biased)
     return start(split.train, settings.k, biased, Stream.START.rng(settings.seed))

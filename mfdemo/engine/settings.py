@@ -1,13 +1,16 @@
 """The one table of settings. It drives validation, the widgets and the link."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from mfdemo.engine import own_update
 from mfdemo.engine.algorithms import ALGORITHMS
 from mfdemo.engine.algorithms.pmf import SOLVERS
 from mfdemo.engine.record import Algorithm, Method
 from mfdemo.engine.spec import FINE, Spec, check_fields, ladder, setting, specs_of
 from mfdemo.engine.split import FOLDS, USUAL_HOLDOUT, SplitSettings
+from mfdemo.engine.supplied import Holdout, Start, Update
 
 _LAMBDAS = (0.0, *ladder(1e-4, 5e-3), *ladder(0.01, 1, FINE), *ladder(2, 100))
 _SIGMAS = ladder(0.01, 10, FINE)
@@ -143,9 +146,20 @@ class Settings:
         (0, FOLDS - 1),
         type=int,
     )
+    # Only a caller in Python can give these, so they have no widget and no place in a link.
+    own_holdout: Holdout | None = None
+    start: Start | None = None
+    update: Update | None = None
+    shuffle: bool = True
 
     def __post_init__(self) -> None:
-        check_fields(self)
+        check_fields(self, except_for=("algorithm",) if self.update else ())
+        if self.start and self.k != self.start.U.shape[1]:
+            raise ValueError(f"start has {self.start.U.shape[1]} factors, so k can't be {self.k}.")
+        if self.update and self.biases:
+            raise ValueError("Your own update returns only U and V, so biases must be False.")
+        if self.own_holdout and self.fold is not None:
+            raise ValueError("Folds choose their own pairs, so they can't use your holdout.")
         if self.holdout + self.test >= 1:
             raise ValueError("holdout and test must add up to less than 1, to leave some to train.")
         if self.patience and not self.holdout and self.fold is None:
@@ -153,9 +167,9 @@ class Settings:
 
     def but(self, **changes: Any) -> "Settings":
         """A copy with some settings changed."""
-        if unknown := sorted(changes.keys() - SPECS.keys()):
-            known = ", ".join(SPECS)
-            raise ValueError(f"There is no setting {unknown[0]!r}. The settings are {known}.")
+        require_known(changes.keys() - {"own_holdout", "update"})
+        if "algorithm" in changes:
+            changes.setdefault("update", None)
         return replace(self, **changes)
 
     def with_lambda(self, lam: float) -> "Settings":
@@ -171,12 +185,33 @@ class Settings:
     def in_effect(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in SPECS if self.uses(name)}
 
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """Equal for settings that give the same run."""
+        return *self.in_effect().items(), self.own_holdout, self.start, self.update, self.shuffle
+
     def keys(self) -> list[str]:
         """With `__getitem__`, this makes `train(data, **run.settings)` work."""
-        return list(self.in_effect())
+        given = {"start": self.start, "shuffle": not self.shuffle}
+        return [*self.in_effect(), *(name for name in given if given[name])]
 
     def __getitem__(self, name: str) -> Any:
+        """A setting as `train` takes it."""
+        if name == "algorithm" and self.update:
+            return self.update.function or self.update
+        if name == "holdout" and self.own_holdout:
+            return self.own_holdout.table.copy()
+        if name == "start" and self.start:
+            return self.start.U, self.start.V
         return vars(self)[name]
+
+    def __repr__(self) -> str:
+        shown = {name: getattr(self, name) for name in self.keys()}
+        if self.update:
+            shown["algorithm"] = self.update.name
+        if self.own_holdout:
+            shown["holdout"] = self.own_holdout
+        return f"Settings({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
     def spec(self, name: str) -> Spec:
         """With the slider's stops that suit this algorithm."""
@@ -184,7 +219,7 @@ class Settings:
 
     @property
     def record(self) -> Algorithm:
-        return ALGORITHMS[self.algorithm]
+        return own_update.RECORD if self.update else ALGORITHMS[self.algorithm]
 
     @property
     def method(self) -> Method:
@@ -201,11 +236,21 @@ class Settings:
 
     @property
     def split(self) -> SplitSettings:
-        return SplitSettings(self.holdout, self.test, self.train_share, self.seed, self.fold)
+        return SplitSettings(
+            self.holdout, self.test, self.train_share, self.seed, self.fold, self.own_holdout
+        )
 
 
 SPECS = specs_of(Settings)
+NAMES = (*SPECS, "start", "shuffle")  # that `train` takes
 DEFAULTS = Settings()
+
+
+def require_known(names: Iterable[str]) -> None:
+    if unknown := sorted(set(names).difference(NAMES)):
+        raise ValueError(
+            f"There is no setting {unknown[0]!r}. The settings are {', '.join(NAMES)}."
+        )
 
 
 def defaults_for(algorithm: str) -> Settings:

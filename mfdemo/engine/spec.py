@@ -48,15 +48,16 @@ def setting(
     return field(default=default, metadata={"spec": spec})
 
 
-def check_fields(settings: Any) -> None:
+def check_fields(settings: Any, except_for: tuple[str, ...] = ()) -> None:
     for entry in fields(settings):
-        if (value := getattr(settings, entry.name)) is not entry.default:
+        value = getattr(settings, entry.name)
+        if value is not entry.default and entry.metadata and entry.name not in except_for:
             checked = entry.metadata["spec"].check(entry.name, value)
             object.__setattr__(settings, entry.name, checked)
 
 
 def specs_of(settings: Any) -> dict[str, Spec]:
-    return {entry.name: entry.metadata["spec"] for entry in fields(settings)}
+    return {entry.name: entry.metadata["spec"] for entry in fields(settings) if entry.metadata}
 
 
 def ladder(low: float, high: float, steps: tuple[float, ...] = (1, 2, 3, 5)) -> tuple[float, ...]:

@@ -10,6 +10,7 @@ import numpy as np
 from mfdemo.engine import baselines
 from mfdemo.engine.cache import remembered
 from mfdemo.engine.pairs import Pairs
+from mfdemo.engine.supplied import Holdout
 from mfdemo.kernels import dealing
 from mfdemo.kernels.arrays import Ints
 
@@ -23,6 +24,7 @@ class SplitSettings(NamedTuple):
     train_share: float
     seed: int
     fold: int | None
+    own_holdout: Holdout | None = None
 
 
 class Part(IntEnum):
@@ -81,7 +83,13 @@ def _deal(pairs: Pairs, settings: SplitSettings, parts: Ints) -> None:
     set_aside = partial(dealing.set_aside, pairs.listeners, pairs.items, *left, parts)
     order = random_order(len(pairs), settings.seed)
     rest = order[set_aside(Part.TEST.value, order, _test_size(pairs, order, settings.test)) :]
-    if settings.fold is None:
+    if settings.own_holdout:
+        # The caller's pairs come before any others, so the test keeps only what they leave of it.
+        sealed = order[parts[order] == Part.TEST]
+        parts[:], left[0][:], left[1][:] = Part.TRAIN, pairs.listener_counts, pairs.item_counts
+        set_aside(Part.HOLDOUT.value, settings.own_holdout.positions, len(pairs))
+        set_aside(Part.TEST.value, sealed, len(sealed))
+    elif settings.fold is None:
         set_aside(Part.HOLDOUT.value, rest, round(settings.holdout * len(pairs)))
     else:
         fold = np.array_split(rest, FOLDS)[settings.fold]

@@ -45,13 +45,25 @@ class Tiles:
             for shift in rng.permutation(n).tolist()
         ]
 
+    def new_positions(self, rng: np.random.Generator) -> Ints:
+        """The same epoch, as one position in `pairs` after another."""
+        blocks = np.vstack([tile for together in self.new_order(rng) for tile in together])
+        return np.concatenate([np.arange(first, last) for first, last in blocks])
+
 
 def _share(blocks: Blocks, lap: int) -> Blocks:
     return blocks[len(blocks) * lap // _LAPS : len(blocks) * (lap + 1) // _LAPS]
 
 
+def tiles_of(split: Split, shuffle: bool = True) -> Tiles:
+    """Unshuffled, the pairs are one block, in the order of the data."""
+    if shuffle:
+        return _shuffled(split)
+    return Tiles(split.train, [np.array([[0, len(split.train)]])], bands=1)
+
+
 @remembered
-def tiles_of(split: Split) -> Tiles:
+def _shuffled(split: Split) -> Tiles:
     return tiled(split.train, Stream.TILES.rng(split.seed))
 
 

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from time import perf_counter
-from typing import Any
 
 from mfdemo.engine.model import Model
+from mfdemo.engine.record import Diverged as Diverged
 from mfdemo.engine.record import Models
 from mfdemo.engine.settings import Settings
 from mfdemo.engine.split import Split
@@ -15,21 +15,6 @@ from mfdemo.kernels.cores import alongside
 
 _BLOW_UP = 10  # training error this many times the values' own size has diverged
 _MARKING_EFFORT = 80  # for each pair, as `cores` counts work
-
-
-class Diverged(ArithmeticError):
-    """Training blew up. When `train` raises this, `run` and `history` hold the steps before."""
-
-    run: Any = None
-    history: Any = None
-
-    def __init__(self, iteration: float, cause: str, remedy: str) -> None:
-        super().__init__(iteration, cause, remedy)
-        self.iteration, self.cause, self.remedy = iteration, cause, remedy
-
-    def __str__(self) -> str:
-        remedy = self.remedy[0].upper() + self.remedy[1:]
-        return f"Training diverged at step {self.iteration:g}: {self.cause}. {remedy}."
 
 
 @dataclass(frozen=True)

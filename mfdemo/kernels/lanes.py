@@ -227,6 +227,23 @@ def smaller(_: Any, a: Any, b: Any) -> Any:
     return a(a, b), _llvm_call("minnum")
 
 
+@intrinsic
+def at_least(_: Any, a: Any, b: Any) -> Any:
+    """A whole number in which bit n says whether a ≥ b in lane n."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(">=", *args), ir.IntType(a.count))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(a, b), emit
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
+    return bits(bits), lambda context, builder, _, args: builder.cttz(args[0], cgutils.true_bit)
+
+
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:

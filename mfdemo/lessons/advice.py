@@ -12,7 +12,8 @@ _ROOM = ("k", "biases", "iterations", "eta")  # more of these lets a model fit m
 
 
 def changes(before: Settings, after: Settings) -> dict[str, Any]:
-    return {name: value for name, value in after.in_effect().items() if value != before[name]}
+    found = after.in_effect() | {"start": after.start, "shuffle": after.shuffle}
+    return {name: value for name, value in found.items() if value != getattr(before, name)}
 
 
 def fault(ours: Trial, better: Trial) -> str:
@@ -23,11 +24,14 @@ def fault(ours: Trial, better: Trial) -> str:
     if math.isnan(ours.train):
         return "diverged"
     changed = changes(ours.settings, better.settings)
-    changed.pop("patience", None)
+    for name in ("patience", "start", "shuffle"):
+        changed.pop(name, None)
     raised = {
         name for name, value in changed.items() if name in _ROOM and value > ours.settings[name]
     }
     stricter = better.settings.lambdas > ours.settings.lambdas
+    if not changed and ours.settings.start:  # the start alone held it back
+        return "learning"
     same_but_lambda = (
         ours.settings.with_lambda(1).in_effect() == better.settings.with_lambda(1).in_effect()
     )
@@ -58,6 +62,8 @@ def advise(data: Data, run: Trial, best: Trial, tolerance: float) -> Work[Trial]
 
 def _take(ours: Settings, theirs: Settings, names: list[str]) -> Settings:
     """Our settings, with their values for these names."""
+    if "k" in names and ours.k != theirs.k:
+        ours = ours.but(start=None)
     taken = ours.but(**{name: theirs[name] for name in names if name != "lam" and ours.uses(name)})
     if "lam" in names and ours.method.has_lambda and ours.lambdas != theirs.lambdas:
         return taken.with_lambda(theirs.lambdas[0])

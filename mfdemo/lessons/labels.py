@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mfdemo.engine.settings import SPECS, Settings, defaults_for
+from mfdemo.engine.settings import DEFAULTS, NAMES, SPECS, Settings, defaults_for
+from mfdemo.engine.supplied import Holdout, Update
 from mfdemo.english import counted
 
 
@@ -36,13 +37,28 @@ def described(settings: Mapping[str, Any]) -> str:
 
 def in_full(settings: Settings) -> str:
     """The algorithm, its main settings, and any other that is not at its default."""
-    usual = defaults_for(settings.algorithm)
+    usual = DEFAULTS if settings.update else defaults_for(settings.algorithm)
     main = ("algorithm", "k", "eta", "iterations", *settings.record.controls)
-    effect = settings.in_effect().items()
+    effect = _in_effect(settings).items()
     return described({name: v for name, v in effect if name in main or v != usual[name]})
 
 
+def _in_effect(settings: Settings) -> dict[str, Any]:
+    """With whatever the caller supplied, in place of what it replaces."""
+    own = {"algorithm": settings.update, "holdout": settings.own_holdout, "start": settings.start}
+    effect = settings.in_effect() | {name: value for name, value in own.items() if value}
+    return effect if settings.shuffle else effect | {"shuffle": False}
+
+
 def _phrase(name: str, value: Any) -> str:
+    if isinstance(value, Update):
+        return value.name
+    if isinstance(value, Holdout):
+        return "your holdout"
+    if name == "start":
+        return "your start" if value else "the usual start"
+    if name == "shuffle":
+        return "shuffled" if value else "unshuffled"
     label, shown = SPECS[name].label, shown_value(name, value)
     if name == "algorithm":
         return shown
@@ -58,9 +74,9 @@ def _phrase(name: str, value: Any) -> str:
 
 def names_by_difference(runs: Sequence[Settings]) -> list[str]:
     """Name each run by the settings that it does not share with all the others."""
-    effects = [run.in_effect() for run in runs]
+    effects = [{"start": None, "shuffle": True} | _in_effect(run) for run in runs]
     differing = [
-        name for name in SPECS if len({effect[name] for effect in effects if name in effect}) > 1
+        name for name in NAMES if len({effect[name] for effect in effects if name in effect}) > 1
     ]
     return [
         ", ".join(

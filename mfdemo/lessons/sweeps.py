@@ -1,6 +1,6 @@
 """Training again and again while one or two settings vary."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -48,6 +48,10 @@ def why_not(name: str, settings: Settings) -> str | None:
     """Why varying this setting would change nothing, if so."""
     if reason := settings.method.why_no.get(name):
         return reason
+    if settings.start and name == "k":
+        return "start fixes k, so k can't be swept."
+    if settings.own_holdout and name == "holdout":
+        return "Your holdout has a size of its own, so holdout can't be swept."
     return (
         None
         if settings.uses(name) or name == "lam"
@@ -125,15 +129,27 @@ def regions(name: str, found: list[Point], settings: Settings) -> list[Region]:
     return [Region(kind, values[0], values[-1]) for kind, values in stretches]
 
 
-def swept(data: Data, settings: Settings, grid: list[Point], cv: bool) -> list[Point]:
-    """All the points at once."""
+def swept(
+    data: Data,
+    settings: Settings,
+    grid: list[Point],
+    cv: bool,
+    report: Callable[[float], None] = lambda share: None,
+) -> list[Point]:
+    """All the points at once. It reports the share that is done, from any thread."""
+    done: list[Point] = []
 
     def point_for(changes: Point) -> Point:
-        *_, point = points(data, settings, [changes], cv, every=max(settings.iterations, 1))
+        for point in points(data, settings, [changes], cv, every=max(settings.iterations, 1)):
+            if point:
+                done.append(point)
+            report(len(done) / len(grid))
         return point or {}
 
     # Small runs go one to a core. Large ones share the cores well, and would crowd the cache.
     work = len(data) * settings.k * settings.iterations * len(grid) if len(data) < _LARGE else 0
+    if settings.update:  # a student's code need not be safe on threads
+        work = 0
     data.split(settings.split)
     with one_blas_thread:
         return for_each(point_for, grid, work)

@@ -5,7 +5,7 @@ They are generators that pause every few iterations, so that a page can answer i
 """
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -22,12 +22,13 @@ _PAIRS_BETWEEN_PAUSES = 1_000_000
 _MOST_REMEMBERED = 5000
 
 
-def finished(work: Work[Result]) -> Result:
+def finished(work: Work[Result], at_each_pause: Callable[[], object] = lambda: None) -> Result:
     while True:
         try:
             next(work)
         except StopIteration as end:
             return end.value
+        at_each_pause()
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def trained(data: Data, settings: Settings) -> Work[Trained]:
 
 
 def trial(data: Data, settings: Settings) -> Work[Trial]:
-    found = _tried(data.split(settings.split)).get(tuple(settings.in_effect().items()))
+    found = _tried(data.split(settings.split)).get(settings.identity)
     found = found or noted((yield from trained(data, settings)))
     return Trial(settings, found.train, found.holdout)
 
@@ -78,7 +79,7 @@ def noted(run: Trained) -> Trial:
     tried = _tried(run.split)
     if len(tried) > _MOST_REMEMBERED:
         tried.clear()
-    return tried.setdefault(tuple(run.settings.in_effect().items()), Trial.of(run))
+    return tried.setdefault(run.settings.identity, Trial.of(run))
 
 
 def _tried(split: Split) -> dict[object, Trial]:

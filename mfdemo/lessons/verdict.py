@@ -98,6 +98,12 @@ def _beyond_judging(run: Trained) -> Verdict | None:
         reason = "nothing could be held out to look for, so there is nothing to check against."
     elif run.data.all_equal and run.settings.method.predicts_amounts:
         reason = "every value is the same, so a model of how much has nothing to learn."
+    elif run.settings.update:  # a verdict takes dozens of trials, which plain Python can't afford
+        now = run.curve[run.position]
+        reason = (
+            f"holdout {run.metric.word} is {number(now.holdout)}, and the model "
+            f"{_standing(run, now)}. Your own update is not tuned for a verdict: sweep its λ."
+        )
     else:
         return None
     if run.diverged:

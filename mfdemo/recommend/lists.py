@@ -80,7 +80,8 @@ class Audience:
             allowed = ", ".join(map(repr, orders_for(self.run.settings)))
             raise ValueError(f"order must be one of {allowed}, not {order!r}.")
         if order == OWN:
-            return self.model.predict_all_items
+            alone = len(self.model.draws) == 1
+            return self.model.factors if alone else self.model.predict_all_items
         if order == POPULAR:
             return ranking.popularity(self.run.split)
         second = self.second or second_model(self.run.split)
@@ -103,9 +104,7 @@ class Audience:
             self.scorer(order), self.left_out, one, len(data.items), n
         )
         items, scores = lists[lists >= 0], scores[lists >= 0]
-        pairs, amounts, interval = (np.full_like(items, listener), items), None, None
-        if self.run.settings.method.predicts_amounts:
-            amounts = data.as_shown(self.model.predict(*pairs))
+        pairs, interval = (np.full_like(items, listener), items), None
         if isinstance(self.model, Posterior):
             low, high = self.model.interval(*pairs)
             interval = data.as_shown(low), data.as_shown(high)
@@ -114,7 +113,23 @@ class Audience:
             held, values = self.held_out.of(listener)
             hidden[held] = values
         hits = hidden[items] >= self.run.split.train.least_liked
-        return Top(order, items, scores, amounts, interval, hidden[items], hits)
+        return Top(order, items, scores, self.amounts(*pairs), interval, hidden[items], hits)
+
+    def amounts(self, listeners: Ints, items: Ints) -> Floats | None:
+        """Predicted plays or ratings, if the model predicts them."""
+        if not self.run.settings.method.predicts_amounts:
+            return None
+        return self.data.as_shown(self.model.predict(listeners, items))
+
+    def fans(self, item: int, n: int) -> tuple[Ints, Floats]:
+        """The listeners who score an item highest, of those who don't know it, and the scores."""
+        pairs = self.run.split.pairs
+        strangers = np.ones(pairs.shape[0], bool)
+        strangers[pairs.by_item.of(item)[0]] = False
+        listeners = np.flatnonzero(strangers).astype(np.int32)
+        scores = self.model.predict(listeners, np.full_like(listeners, item))
+        best = np.argsort(-scores, kind="stable")[:n]
+        return listeners[best], scores[best]
 
     def to_find(self, listener: int) -> int:
         """How many of the listener's held-out items would be hits."""
@@ -125,8 +140,10 @@ class Audience:
         """For many listeners at a time."""
         return replace(self, model=self.model.flattened()).scorer(order)
 
-    def quality(self, order: str = OWN, most: int | None = None) -> Quality:
-        return ranking.exam(self.run.split, most=most).quality(self.quick_scorer(order))
+    def quality(
+        self, order: str = OWN, most: int | None = None, part: Part = Part.HOLDOUT
+    ) -> Quality:
+        return ranking.exam(self.run.split, part, most).quality(self.quick_scorer(order))
 
 
 def nothing_left(data: Data) -> str:

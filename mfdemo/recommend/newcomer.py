@@ -43,6 +43,15 @@ def likes_any(run: Trained, picks: Mapping[int, float]) -> bool:
     return bool((values >= run.split.train.least_liked).any())
 
 
+def why_popular(run: Trained, picks: Mapping[int, float]) -> str | None:
+    """Why a newcomer gets the popularity chart, if they do."""
+    if likes_any(run, picks):
+        return None
+    state = "Nothing that you like is picked yet" if picks else "Nothing is picked yet"
+    items = f"{run.data.words.item}s"
+    return f"{state}, so this is the most popular list. Pick a few {items} that you like."
+
+
 def amount_of(level: str, run: Trained) -> float:
     """What "a lot" means in this data's plays or ratings."""
     values = run.split.train.values
@@ -61,13 +70,13 @@ def match_history(history: Data, data: Data) -> Match:
     exact = {name: number for number, name in enumerate(data.names.tolist())}
     loose: dict[str, int] = {}
     for number in np.argsort(-data.pairs.item_counts, kind="stable").tolist():
-        loose.setdefault(_loosely(data.names[number]), number)
+        loose.setdefault(loosely(data.names[number]), number)
     picks: dict[int, float] = {}
     unmatched = []
     order = np.argsort(-history.values, kind="stable")
     names = history.names.take(history.pair_items[order]).tolist()
     for name, plays in zip(names, history.values[order].tolist(), strict=True):
-        found = exact.get(name, loose.get(_loosely(name)))
+        found = exact.get(name, loose.get(loosely(name)))
         if found is None:
             unmatched.append(name)
         else:
@@ -80,5 +89,5 @@ def match_history(history: Data, data: Data) -> Match:
     return Match(picks, unmatched)
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
     return " ".join(unaccented(name.casefold()).split())

@@ -5,8 +5,8 @@ from dataclasses import replace
 from mfdemo.data.dataset import Data
 from mfdemo.engine.cache import remembered
 from mfdemo.engine.ranking import Quality, exam, popularity
-from mfdemo.engine.split import Split
-from mfdemo.recommend.lists import Audience, orders_for
+from mfdemo.engine.split import Part, Split
+from mfdemo.recommend.lists import POPULAR, Audience, orders_for
 from mfdemo.runs import Trained
 
 _MOST_CELLS = 2_000_000_000
@@ -20,6 +20,12 @@ def of_popularity(split: Split) -> Quality:
 def affordable_listeners(data: Data) -> int:
     """How many listeners can be ranked in a few seconds. For most data, that is all of them."""
     return _MOST_CELLS // len(data.items)
+
+
+def against_popularity(run: Trained, order: str, part: Part = Part.HOLDOUT) -> dict[str, Quality]:
+    """One order's lists and a popularity chart, in the same exam."""
+    audience, most = Audience.of(run), affordable_listeners(run.data)
+    return {each: audience.quality(each, most, part) for each in (order, POPULAR)}
 
 
 def of_every_order(run: Trained) -> dict[str, Quality]:

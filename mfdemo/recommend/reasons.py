@@ -36,12 +36,19 @@ class Reasons:
 
 
 def reasons(audience: Audience, listener: int, top: Top) -> Reasons:
-    run, scores = audience.run, top.scores.astype(float)
+    return reasons_for(audience, listener, top.items, top.scores, top.order)
+
+
+def reasons_for(
+    audience: Audience, listener: int, items: Ints, scores: Floats, order: str
+) -> Reasons:
+    """For any items, given their scores under that order."""
+    run, scores = audience.run, scores.astype(float)
     model, settings = run.model, run.settings
-    if top.order in WITH_SECOND_MODEL:
+    if order in WITH_SECOND_MODEL:
         model, settings = second_model(run.split), second_settings(run.split)
-    parts = settings.method.explain(model, audience.heard, listener, top.items, run.split, settings)
-    if top.order in WITH_SECOND_MODEL:
+    parts = settings.method.explain(model, audience.heard, listener, items, run.split, settings)
+    if order in WITH_SECOND_MODEL:
         # The score is the match, clipped and perhaps multiplied by the amount. Parts scale alike.
         match = parts.sum(axis=1)
         parts *= np.divide(scores, match, out=np.zeros(len(match)), where=match > 0)[:, None]

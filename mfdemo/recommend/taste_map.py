@@ -5,12 +5,12 @@ import numpy as np
 from mfdemo.engine.model import Model
 from mfdemo.kernels.arrays import Floats, Ints
 
-_MOST_SHOWN = 1500
+MOST_SHOWN = 1500
 _WELL_KNOWN = 300
 
 
 def item_vectors(model: Model) -> Floats:
-    return sum((draw.V for draw in model.draws[1:]), model.draws[0].V) / len(model.draws)
+    return model.mean_of(lambda draw: draw.V)
 
 
 def directions(vectors: Floats) -> Floats:
@@ -44,7 +44,7 @@ def aligned(vectors: Floats, reference: Floats, counts: Ints) -> Floats:
     return units @ left @ right
 
 
-def best_known(counts: Ints, n: int = _MOST_SHOWN) -> Ints:
+def best_known(counts: Ints, n: int = MOST_SHOWN) -> Ints:
     return np.argsort(-counts, kind="stable")[:n]
 
 
@@ -56,11 +56,13 @@ def axis_ends(points: Floats, counts: Ints, n: int = 4) -> list[tuple[Ints, Ints
     return [(order[:n], order[::-1][:n]) for order in ranked]
 
 
-def similar(vectors: Floats, item: int, counts: Ints, n: int = 8) -> tuple[Ints, Floats]:
-    """The closest of the mapped items by the cosine of their directions, and those cosines."""
+def similar(
+    vectors: Floats, item: int, counts: Ints, n: int = 8, among: int = MOST_SHOWN
+) -> tuple[Ints, Floats]:
+    """The closest of the best-known items by the cosine of their directions, and those cosines."""
     units = directions(vectors)
     units /= np.maximum(np.linalg.norm(units, axis=1, keepdims=True), 1e-12)
-    others = best_known(counts)
+    others = best_known(counts, among)
     others = others[others != item]
     cosines = units[others] @ units[item]
     closest = np.argsort(-cosines, kind="stable")[:n]

@@ -1,43 +1,64 @@
-"""CSV files that open safely in a spreadsheet."""
+"""Lists as tables, and CSV files that open safely in a spreadsheet."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mfdemo.data.dataset import Data
-from mfdemo.engine.ranking import top_lists
 from mfdemo.kernels.arrays import Floats, Ints
+from mfdemo.recommend.everyone import in_blocks
 from mfdemo.recommend.lists import Audience
 from mfdemo.runs import Trained
 
 _FORMULA = r"^(?=[=+\-@\t\r])(?!-\d+(?:\.\d+)?$)"
+_ROWS_IN_A_PIECE = 40_000
 
 
-def as_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8 with the mark that Excel needs. Text that looks like a formula gets a leading '."""
+def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
+    """UTF-8 with the mark that Excel needs. Text that looks like a formula gets a leading '.
+
+    With no header, it continues a file.
+    """
     texts = table.select_dtypes(exclude=["number", "bool"])
     guarded = {name: cells.str.replace(_FORMULA, "'", regex=True) for name, cells in texts.items()}
-    return table.assign(**guarded).to_csv(index=False).encode("utf-8-sig")
+    text = table.assign(**guarded).to_csv(index=False, header=header)
+    return text.encode("utf-8-sig" if header else "utf-8")
 
 
-def listed(data: Data, items: Ints, scores: Floats, amounts: Floats | None) -> pd.DataFrame:
+def item_columns(data: Data, items: Ints) -> dict[str, Any]:
+    ids = data.items.take(items)
+    return {
+        "item": ids,
+        "name": ids.copy(deep=True) if data.names is data.items else data.names.take(items),
+    }
+
+
+def scored(
+    data: Data, columns: dict[str, Any], scores: Floats, amounts: Floats | None
+) -> pd.DataFrame:
     """`score` is what a list is sorted by. The predicted amount is what the page shows."""
-    table = pd.DataFrame({"item": data.items.take(items), "name": data.names.take(items)})
-    table["score"] = scores.astype(float)
+    columns = columns | {"score": scores.astype(float)}
     if amounts is not None:
-        table[f"predicted_{data.words.value}"] = amounts
-    return table
+        columns[f"predicted_{data.words.value}"] = amounts
+    return pd.DataFrame(columns, copy=False)
 
 
-def all_lists(run: Trained, order: str) -> pd.DataFrame:
-    """Every listener's top ten, of what they have not played or rated."""
+def lists_csv(run: Trained, order: str) -> Iterator[tuple[float, bytes]]:
+    """Every listener's top ten, a piece of the file at a time, with the share that is done."""
     data, audience = run.data, Audience.of(run)
-    everyone, scorer = np.arange(len(data.listeners), dtype=np.int32), audience.quick_scorer(order)
-    lists, scores = top_lists(scorer, audience.left_out, everyone, len(data.items))
-    listeners, places = np.nonzero(lists >= 0)
-    items, amounts = lists[listeners, places], None
-    if run.settings.method.predicts_amounts:
-        amounts = data.as_shown(run.model.predict(everyone[listeners], items)).round(2)
-    table = listed(data, items, scores[listeners, places], amounts)
-    table.insert(0, "listener", data.listeners.take(listeners))
-    table.insert(1, "rank", places + 1)
-    return table.assign(score=[float(f"{score:.6g}") for score in table["score"]])
+    for number, block in enumerate(in_blocks(run, order, most_rows=_ROWS_IN_A_PIECE)):
+        who = {"listener": data.listeners.take(block.listeners), "rank": block.ranks}
+        amounts = audience.amounts(block.listeners, block.items)
+        table = scored(
+            data,
+            who | item_columns(data, block.items),
+            np.array([float(f"{score:.6g}") for score in block.scores.tolist()]),
+            None if amounts is None else amounts.round(2),
+        )
+        yield block.done, as_csv(table, header=number == 0)
+
+
+def whole_lists_csv(run: Trained, order: str) -> bytes:
+    return b"".join(piece for _, piece in lists_csv(run, order))

@@ -40,6 +40,8 @@ def sweeps(split: Split, settings: Settings, stream: Stream = Stream.START) -> M
     train, k, rng = split.train, settings.k, stream.rng(settings.seed)
     # A positive start leans towards popularity, which the first sweeps would have to find anyway.
     U, V = (rng.random((n, k), np.float32) * np.float32(START_SIZE) for n in train.shape)
+    if settings.start:
+        U, V = settings.start.U.astype(np.float32), settings.start.V.astype(np.float32)
     for sweep in count():
         yield sweep, Model.of(Factors(Side.of(U), Side.of(V), k))
         solved = solve_side(train.by_item, U, train, settings)

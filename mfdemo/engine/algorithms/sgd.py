@@ -65,7 +65,8 @@ def visit(
 
 
 def epochs(split: Split, settings: Settings) -> Models:
-    tiles, factors, eta = tiles_of(split), first_factors(split, settings), settings.eta
+    factors, eta = first_factors(split, settings), settings.eta
+    tiles = tiles_of(split, settings.shuffle)
     pairs, rng = tiles.pairs, Stream.SOLVER.rng(settings.seed)
     for_listeners, for_items = penalties_of(split.train, settings)
     listeners = _records(for_listeners, split.train.listener_counts, eta)
@@ -123,7 +124,7 @@ METHOD = Method(
     first_guess=first_guess,
     tuned=("eta",),
     bears_no_lambda=True,
-    settings=("eta",),
+    settings=("eta", "shuffle"),
     divergence=divergence,
     one_core=True,
 )

@@ -8,7 +8,9 @@ import numpy as np
 from mfdemo.data.dataset import Data
 from mfdemo.engine.settings import SPECS, Settings
 from mfdemo.engine.spec import nearest
+from mfdemo.engine.split import SplitSettings
 from mfdemo.lessons.captions import SYMBOLS
+from mfdemo.lessons.labels import shown_value
 from mfdemo.lessons.sweeps import Point, Region, best_point, regions
 from mfdemo.lessons.verdict import HEADLINES
 from mfdemo.render.charts import style
@@ -52,10 +54,14 @@ def _band(points: list[Point], name: str, measure: str, colour: str) -> Part:
     return edge | {"fill": "toself", "fillcolor": style.tint(colour, 0.3), "hovertemplate": None}
 
 
-def holdout_curve(
-    name: str, values: Sequence[float], points: list[Point], data: Data, settings: Settings
+def _train_and_holdout(
+    name: str,
+    points: list[Point],
+    x: Part,
+    data: Data,
+    settings: Settings,
+    splits_differ: bool = False,
 ) -> Figure:
-    """Train and holdout at the points found so far, out of `values`."""
     traces = [
         _dots("Train", points, name, "train", style.TRAIN_LINE),
         _dots("Holdout", points, name, "holdout", style.HOLDOUT_LINE),
@@ -66,10 +72,18 @@ def holdout_curve(
     metric, errors = settings.method.metric, [p["holdout"] for p in points]
     levels = style.levels_of(metric, data.split(settings.split), data.about)
     y = axis(metric.axis, range=style.value_range(errors, metric, levels, cap=3))
-    x = setting_axis(name, values)
     chart = style.figure(traces, x, y, hovermode="x unified", showlegend=True)
-    style.add_levels(chart, levels)
+    if not splits_differ:  # each split has baselines of its own
+        style.add_levels(chart, levels)
     style.mention_overflow(chart, errors)
+    return chart
+
+
+def holdout_curve(
+    name: str, values: Sequence[float], points: list[Point], data: Data, settings: Settings
+) -> Figure:
+    """Train and holdout at the points found so far, out of `values`."""
+    chart = _train_and_holdout(name, points, setting_axis(name, values), data, settings)
     current = settings.lambdas[0] if name == "lam" else settings[name]
     if values[0] <= current <= values[-1]:
         mark(chart, current, "now", style.ACCENT, 0)
@@ -80,6 +94,18 @@ def holdout_curve(
         _mark_best(chart, best[name], best["holdout"], label, style.HOLDOUT)
         _label_regions(chart, values, regions(name, points, settings))
     return chart
+
+
+def any_curve(name: str, points: list[Point], data: Data, settings: Settings) -> Figure:
+    """The page's curve where it has one. Other settings and values get evenly spaced stops."""
+    values = [point[name] for point in points]
+    if name in SYMBOLS and len(set(values)) == len(values) > 1 and min(values) > 0:
+        points = sorted(points, key=lambda point: point[name])
+        return holdout_curve(name, sorted(values), points, data, settings)
+    placed = [point | {"place": place} for place, point in enumerate(points)]
+    labels = [shown_value(name, value) for value in values]
+    x = axis(SPECS[name].label, tickvals=list(range(len(points))), ticktext=labels)
+    return _train_and_holdout("place", placed, x, data, settings, name in SplitSettings._fields)
 
 
 def _mark_best(chart: Figure, x: float, y: float, label: str, colour: str) -> None:

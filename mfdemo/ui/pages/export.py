@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from mfdemo import saving
 from mfdemo.data import lastfm
 from mfdemo.data.dataset import DataError
 from mfdemo.lessons.trials import finished
@@ -30,6 +31,7 @@ _LECTURE = (
 _REPORT = "Four screens on this run in plain words, and a technical appendix. It prints well."
 _HISTORY = "The train score, the holdout score and the objective at every step, as CSV."
 _LISTS = "Every listener's top ten of what they don't know yet, with its scores, as CSV."
+_RUN = "This model with all of its data, ids included. Open it with `mfdemo.load_run`."
 
 
 def loading_code(visit: Visit) -> str:
@@ -37,10 +39,7 @@ def loading_code(visit: Visit) -> str:
         return lastfm.CODE
     if visit.source == "lab":
         arguments = ", ".join(f"{name}={value!r}" for name, value in asdict(visit.lab).items())
-        return (
-            "from mfdemo.data.laboratory import Laboratory\n\ndata = "
-            f"Laboratory({arguments}).simulate()"
-        )
+        return f"\ndata = mfdemo.datasets.laboratory({arguments})"
     if visit.source == "room":
         return '\ndata = mfdemo.load("mfdemo-room.csv")  # saved on the Room page'
     if visit.source == "upload":
@@ -51,7 +50,7 @@ def loading_code(visit: Visit) -> str:
 @with_run
 def page(visit: Visit, run: Trained) -> None:
     listener, order = visit.listener_number, visit.list_order
-    loading, places = loading_code(visit), st.columns(4, border=True)
+    loading, places = loading_code(visit), st.columns(5, border=True)
     keep_ids = not run.data.about.simulated and st.toggle(
         "Keep listeners' ids in the lecture and the report"
     )
@@ -65,7 +64,9 @@ def page(visit: Visit, run: Trained) -> None:
     with _offer(places[2], "History", _HISTORY):
         _download("history", "csv", lambda: tables.as_csv(run.history))
     with _offer(places[3], "Lists", _LISTS):
-        _download("lists", "csv", lambda: tables.as_csv(tables.all_lists(run, order)))
+        _download("lists", "csv", lambda: tables.whole_lists_csv(run, order))
+    with _offer(places[4], "Run", _RUN):
+        _download("run", "npz", lambda: saving.as_bytes(run))
     widgets.title("The listener in the report")
     pickers.listener(visit)
     widgets.title("The same run in Python")
@@ -93,9 +94,8 @@ def _download(name: str, kind: str, content: str | Callable[[], str | bytes]) ->
     look: dict[str, Any] = {"icon": ":material/download:", "width": "stretch", "wrap": True}
     look["type"] = "primary" if kind == "html" else "secondary"
     file = f"mfdemo-{name}.{kind}"
-    st.download_button(
-        f"Download the {name}", content, file, f"text/{kind}", on_click="ignore", **look
-    )
+    mime = "application/octet-stream" if kind == "npz" else f"text/{kind}"
+    st.download_button(f"Download the {name}", content, file, mime, on_click="ignore", **look)
 
 
 def _lecture(visit: Visit, keep_ids: bool) -> None:

@@ -65,15 +65,12 @@ def add_yourself(visit: Visit, run: Trained) -> None:
     picks = _from_history(data) | picks
 
     audience = newcomer.fold_in(run, picks, visit.list_order)
-    if newcomer.likes_any(run, picks):
-        explain(run, audience, 0, visit.list_order)
-        mention_shortfall(visit, run)
+    if reason := newcomer.why_popular(run, picks):
+        widgets.notice(reason)
+        st.html(parts.short_list(audience.top(0, POPULAR), data))
         return
-    state = "Nothing that you like is picked yet" if picks else "Nothing is picked yet"
-    widgets.notice(
-        f"{state}, so this is the most popular list. Pick a few {data.words.item}s that you like."
-    )
-    st.html(parts.short_list(audience.top(0, POPULAR), data))
+    explain(run, audience, 0, visit.list_order)
+    mention_shortfall(visit, run)
 
 
 def _read_history(files: list[File]) -> None:

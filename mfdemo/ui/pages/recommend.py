@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from mfdemo.engine.ranking import Quality, exam
+from mfdemo.engine.ranking import exam
 from mfdemo.english import counted
 from mfdemo.lessons.contrast import contrast
 from mfdemo.recommend import quality
-from mfdemo.recommend.lists import ORDERS, POPULAR, Audience
+from mfdemo.recommend.lists import ORDERS, POPULAR
 from mfdemo.render import markup
 from mfdemo.render.charts import lists
 from mfdemo.render.markup import parts
@@ -41,12 +41,10 @@ def side_by_side(visit: Visit, run: Trained) -> None:
 @with_run
 def evidence(visit: Visit, run: Trained) -> None:
     order, most = visit.list_order, quality.affordable_listeners(run.data)
-
-    def of(orders: list[str]) -> dict[str, Quality]:
-        return {each: Audience.of(run).quality(each, most) for each in orders}
-
     with st.spinner("Ranking every item for every listener"):
-        found = visit.remember("evidence", (visit.key, order), lambda: of([order, POPULAR]))
+        found = visit.remember(
+            "evidence", (visit.key, order), partial(quality.against_popularity, run, order)
+        )
     st.html(
         parts.paragraph(quality.in_a_sentence(found[order], found[POPULAR], run.data), "headline")
     )
