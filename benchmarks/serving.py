@@ -1,6 +1,6 @@
 """`recommend_all` and `predict`, beside the peers. It prints two Markdown tables.
 
-python -m benchmarks.serving --peers .venv-peers/bin/python [--inputs small] [--rounds 5]
+python -m benchmarks.serving --peers .venv-peers/bin/python [--inputs small] [--rounds 3]
 
 Only warm calls are timed, in turns, and the median is shown.
 """
@@ -139,7 +139,7 @@ def main():
     parser.add_argument("--peers", required=True, help="the Python that has the peers")
     parser.add_argument("--inputs", nargs="+", choices=list(INPUTS), default=list(INPUTS))
     parser.add_argument("--only", choices=["lists", "predict"])
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     flags = parser.parse_args()
     chosen = {name: load() for size in flags.inputs for name, load in INPUTS[size].items()}
     with tempfile.TemporaryDirectory() as folder:

@@ -104,7 +104,7 @@ def _ndcg(run: Run, listeners: pd.Series, items: pd.Series, values: Floats) -> f
     if not others.any():
         return run.step.train
     seen = data.pairs.take(others)
-    both = {
+    both: dict[str, Any] = {
         name: np.concatenate([getattr(seen, name), getattr(wanted, name)])
         for name in ("listeners", "items", "values")
     }

@@ -2,21 +2,22 @@ import re
 
 import pytest
 
-from mfdemo.engine.settings import SPECS
+from mfdemo.engine.settings import NAMES
 from mfdemo.paths import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/api.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/api.md", "docs/homework.md"])
 def test_the_examples_run(name, capsys):
-    exec(re.search(r"(?s)```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"))[1], {})
+    examples = re.findall(r"(?s)```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"))
+    exec("".join(examples), {})
     assert "holdout_rmse" in capsys.readouterr().out
 
 
 def test_every_setting_is_documented():
     text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert [name for name in SPECS if f"`{name}`" not in text] == []
+    assert [name for name in NAMES if f"`{name}`" not in text] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

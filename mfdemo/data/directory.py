@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from mfdemo.data.ids import Cells, as_series, numbers_of
-from mfdemo.kernels import lookup
+from mfdemo.kernels import lookup, strings
 from mfdemo.kernels.arrays import Ints
 from mfdemo.kernels.cores import for_each
 
 _MANY = 1000  # for fewer ids, the tables are not worth building
-_PIECE = 1 << 16  # ids, which stay in a core's cache
+_PIECE = 1 << 15  # ids, which stay in a core's cache
 _WHOLE_NUMBER = r"^(0|-?[1-9][0-9]{0,17})$"
 
 
@@ -49,11 +50,11 @@ class Directory:
         lookup.find_integers(wanted, table, found)
         return found
 
-    def _texts(self, wanted: pa.ChunkedArray) -> Ints:
+    def _texts(self, wanted: pa.ChunkedArray | NDArray[np.object_]) -> Ints:
         table, found = self._text_table, np.empty(len(wanted), np.int32)
 
         def find(first: int) -> None:
-            piece = _in_words(wanted.slice(first, _PIECE).combine_chunks())
+            piece = _in_words(wanted[first : first + _PIECE])
             lookup.find_texts(piece, *table, found[first : first + _PIECE])
 
         for_each(find, range(0, len(wanted), _PIECE), work=50 * len(wanted))
@@ -86,20 +87,22 @@ def _chunked(texts: Cells) -> pa.ChunkedArray:
     return texts if isinstance(texts, pa.ChunkedArray) else pa.chunked_array([texts])
 
 
-def _as_texts(cells: pd.Series) -> pa.ChunkedArray | None:
-    """None unless every cell is text."""
-    if cells.dtype != object and not isinstance(cells.dtype, pd.StringDtype):
-        return None
-    if not isinstance(cells.iloc[0], str):
-        return None
-    try:
-        texts = pa.array(cells, pa.large_string())
-    except (pa.ArrowException, UnicodeError):
-        return None
-    return None if texts.null_count else _chunked(texts)
+def _as_texts(cells: pd.Series) -> pa.ChunkedArray | NDArray[np.object_] | None:
+    """A column of text, in the form that it already has. None for any other column."""
+    is_text = isinstance(cells.dtype, pd.StringDtype)
+    if is_text and cells.dtype.storage != "python":
+        texts = _chunked(pa.array(cells, pa.large_string()))
+        return None if texts.null_count else texts
+    if is_text or (cells.dtype == object and isinstance(cells.iloc[0], str)):
+        return np.asarray(cells, object)
+    return None
 
 
-def _in_words(texts: pa.Array) -> lookup.Texts:
+def _in_words(texts: Cells | NDArray[np.object_]) -> lookup.Texts:
+    if isinstance(texts, np.ndarray):
+        return lookup.Texts.of(*strings.as_bytes(texts))
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.combine_chunks()
     _, starts, letters = texts.buffers()
     starts = np.frombuffer(starts, np.int64)[texts.offset : texts.offset + len(texts) + 1]
     return lookup.Texts.of(starts, np.frombuffer(letters or b"", np.uint8))

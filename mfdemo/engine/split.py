@@ -1,5 +1,6 @@
 """Dividing the pairs into train, holdout and sealed test."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
@@ -79,14 +80,13 @@ def random_order(size: int, seed: int) -> Ints:
 
 def _deal(pairs: Pairs, settings: SplitSettings, parts: Ints) -> None:
     """The test pairs are chosen first, so no other setting can move a pair in or out of them."""
-    left = pairs.listener_counts.copy(), pairs.item_counts.copy()
-    set_aside = partial(dealing.set_aside, pairs.listeners, pairs.items, *left, parts)
+    set_aside = _setting_aside(pairs, parts)
     order = random_order(len(pairs), settings.seed)
     rest = order[set_aside(Part.TEST.value, order, _test_size(pairs, order, settings.test)) :]
     if settings.own_holdout:
         # The caller's pairs come before any others, so the test keeps only what they leave of it.
         sealed = order[parts[order] == Part.TEST]
-        parts[:], left[0][:], left[1][:] = Part.TRAIN, pairs.listener_counts, pairs.item_counts
+        set_aside = _setting_aside(pairs, parts)
         set_aside(Part.HOLDOUT.value, settings.own_holdout.positions, len(pairs))
         set_aside(Part.TEST.value, sealed, len(sealed))
     elif settings.fold is None:
@@ -94,7 +94,15 @@ def _deal(pairs: Pairs, settings: SplitSettings, parts: Ints) -> None:
     else:
         fold = np.array_split(rest, FOLDS)[settings.fold]
         set_aside(Part.HOLDOUT.value, fold, len(fold))
-    set_aside(Part.UNUSED.value, rest, round((1 - settings.train_share) * left[0].sum()))
+    training = len(pairs) - np.count_nonzero(parts)
+    set_aside(Part.UNUSED.value, rest, round((1 - settings.train_share) * training))
+
+
+def _setting_aside(pairs: Pairs, parts: Ints) -> Callable[[int, Ints, int], int]:
+    """Put every pair in training, and return the way to move some of them out."""
+    parts[:] = Part.TRAIN
+    left = pairs.listener_counts.copy(), pairs.item_counts.copy()
+    return partial(dealing.set_aside, pairs.listeners, pairs.items, *left, parts)
 
 
 def _test_size(pairs: Pairs, order: Ints, share: float) -> int:
@@ -105,10 +113,8 @@ def _test_size(pairs: Pairs, order: Ints, share: float) -> int:
     both = share + min(USUAL_HOLDOUT, (1 - share) / 2)
     spare = len(pairs) - sum(pairs.shape)  # at the least: each row keeps one pair
     if spare < both * len(pairs):
-        parts = np.full(len(pairs), Part.TRAIN, np.int8)
-        left = pairs.listener_counts.copy(), pairs.item_counts.copy()
-        everything = Part.TEST.value, order, len(pairs)
-        dealing.set_aside(pairs.listeners, pairs.items, *left, parts, *everything)
+        parts = np.empty(len(pairs), np.int8)
+        _setting_aside(pairs, parts)(Part.TEST.value, order, len(pairs))
         spare = int(np.count_nonzero(parts))
     if spare >= both * len(pairs):
         return round(share * len(pairs))

@@ -35,7 +35,8 @@ def hash_table(known: Texts) -> Ints:
 @inlined
 def _word(texts: Texts, at: int, end: int) -> int:
     """Up to eight bytes, with those from `end` on zeroed. There must be at least one."""
-    return texts.words[at] & (_ALL >> (_WORD * (_WORD - min(end - at, _WORD))))
+    length = np.minimum(end - at, _WORD)
+    return texts.words[at] & (_ALL >> (_WORD * (_WORD - length)))
 
 
 @inlined

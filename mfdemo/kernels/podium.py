@@ -4,6 +4,8 @@ A podium is a heap with its worst entry first. An entry is one int64, with the s
 half and the item in its lower, so one comparison orders by score, and gives ties to earlier items.
 """
 
+from typing import Any
+
 import numpy as np
 
 from mfdemo.kernels.arrays import Floats, Ints
@@ -26,7 +28,7 @@ def results(podiums: Ints) -> tuple[Ints, Floats]:
 
 
 @inlined
-def _in_order(bits: int) -> int:
+def _in_order(bits: Any) -> int:
     """A float's bits rise with it, once a negative one's are flipped. This is its own inverse."""
     return bits ^ ((bits >> 31) & _MAGNITUDE)
 

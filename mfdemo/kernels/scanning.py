@@ -136,7 +136,7 @@ def _scan_team(
         for step in range(min(_STRIDE, len(order) - place)):
             item = order[place + step]
             hopeful = _reaching(load(room, step, 0), load(room, step, SINGLE_LANES), room)
-            hopeful &= present & ~np.int64(barred[item])
+            hopeful &= present & ~barred[item]
             while hopeful:
                 lane = lowest_bit(hopeful)
                 hopeful &= hopeful - 1
