@@ -282,5 +282,6 @@ def test_lastfm_is_downloaded_once_with_its_licence(lastfm_archive, monkeypatch,
 
 
 def test_importing_mfdemo_loads_no_optional_library():
-    code = "import sys, mfdemo; print(*{'plotly', 'sklearn', 'streamlit', 'IPython'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+    command = [sys.executable, "-c", "import sys, mfdemo; print(*sys.modules)"]
+    loaded = set(subprocess.check_output(command, text=True).split())
+    assert loaded & {"mfdemo", "plotly", "sklearn", "streamlit", "IPython"} == {"mfdemo"}

@@ -166,9 +166,14 @@ def test_labelled_factors_carry_on_in_any_order(survey):
 def test_a_bad_start_is_named(survey):
     U, V = start_for(survey)
     for start, message in (
-        (U, "a pair of arrays"), ((V, U), "swapped"), ((U.T, V), "transposed"), ((U, V[:, :2]), "V with shape"),
-        ((U * np.nan, V), "NaN"), ((U[0], V), "rows and columns"), ((U, "V"), "real numbers"),
-    ):  # fmt: skip
+        (U, "a pair of arrays"),
+        ((V, U), "swapped"),
+        ((U.T, V), "transposed"),
+        ((U, V[:, :2]), "V with shape"),
+        ((U * np.nan, V), "NaN"),
+        ((U[0], V), "rows and columns"),
+        ((U, "V"), "real numbers"),
+    ):
         with pytest.raises(ValueError, match=message):
             mfdemo.train(survey, start=start)
     with pytest.raises(ValueError, match="k can't be 5"):
@@ -238,11 +243,15 @@ def test_held_out_pairs_with_nothing_to_train_on_are_dropped_with_a_warning(surv
 def test_a_bad_holdout_is_named(survey):
     some = survey.table[::9]
     for frame, message in (
-        (some[:0], "no rows"), (survey.table, "none to train on"), (some[["item"]], "needs the columns"),
-        (some.assign(value=99), "the value 99"), (some.assign(value=np.nan), "not nan"),
-        (some.assign(item="?"), "No pair"), (some[["listener"]].assign(item="?"), "needs a value"),
+        (some[:0], "no rows"),
+        (survey.table, "none to train on"),
+        (some[["item"]], "needs the columns"),
+        (some.assign(value=99), "the value 99"),
+        (some.assign(value=np.nan), "not nan"),
+        (some.assign(item="?"), "No pair"),
+        (some[["listener"]].assign(item="?"), "needs a value"),
         (some.assign(listener=None), "Row 0 has no listener"),
-    ):  # fmt: skip
+    ):
         with pytest.raises(mfdemo.DataError, match=message):
             mfdemo.train(survey, holdout=frame)
     with pytest.raises(ValueError, match="Folds"):

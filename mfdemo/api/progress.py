@@ -8,11 +8,16 @@ _QUIET_SECONDS, _REDRAW_SECONDS = 1.0, 0.2
 _BAR = 20  # characters
 
 
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
 class Progress:
     """With `shown=None` it appears after a second, in a notebook or a terminal."""
 
     def __init__(self, label: str, shown: bool | None = None) -> None:
-        in_notebook = "ipykernel" in sys.modules  # which paints stderr red
+        in_notebook = _in_notebook()  # which paints stderr red
         self._stream = sys.stdout if in_notebook else sys.stderr
         self._label, self._began, self._width, self._lock = label, monotonic(), 0, Lock()
         self._due = self._began + (0 if shown else _QUIET_SECONDS)
