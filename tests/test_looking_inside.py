@@ -180,7 +180,7 @@ def test_blocks_change_no_list_and_the_csv_says_how_far_it_is(small, monkeypatch
     pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(file))[list(whole)], whole, rtol=1e-5)
 
 
-@pytest.mark.parametrize("order", ["predicted", "popular"])
+@pytest.mark.parametrize("order", ["predicted", "expected"])
 def test_memory_stays_bounded_with_500_000_items(order):
     items = np.arange(500_000)
     data = from_columns(items % 200, items, 1.0 + items % 7, "plays")

@@ -1,9 +1,9 @@
 """The calls that make runs."""
 
 from collections.abc import Iterable, Iterator
+from os import PathLike
 from typing import Any, BinaryIO
 
-from mfdemo import saving
 from mfdemo.api.arguments import Algorithm, checked
 from mfdemo.api.progress import Progress
 from mfdemo.api.run import Run
@@ -98,6 +98,8 @@ def sweep(
         return Sweep.of(name, sweeps.swept(data, chosen, grid, cv, report), data, chosen, cv)
 
 
-def load_run(path: saving.PathName | BinaryIO) -> Run:
+def load_run(path: str | PathLike[str] | BinaryIO) -> Run:
     """A run that `Run.save` wrote, or that the page's Take away gave. No code in it is run."""
+    from mfdemo import saving
+
     return Run(**vars(saving.load(path)))

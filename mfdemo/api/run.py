@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from mfdemo import saving
 from mfdemo.api.people import count, is_newcomer, item_number, picks_of
 from mfdemo.api.progress import Progress
 from mfdemo.engine.metrics import NDCG, RMSE
@@ -230,8 +230,10 @@ class Run(Trained):
             raise ValueError("plot takes other runs to draw beside this one: run.plot(a, b).")
         return notebook.learning_curves([self, *others], along)
 
-    def save(self, path: saving.PathName) -> None:
+    def save(self, path: str | PathLike[str]) -> None:
         """Write the run, with all of its data, for `mfdemo.load_run`."""
+        from mfdemo import saving
+
         saving.save(self, path)
 
     def _numbers(self, listeners: Any, items: Any) -> tuple[Ints, Ints]:

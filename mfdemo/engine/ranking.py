@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mfdemo.engine.cache import notebook, remembered
-from mfdemo.engine.model import Factors
+from mfdemo.engine.model import Factors, Side
 from mfdemo.engine.split import Part, Split
 from mfdemo.kernels import podium, scanning
 from mfdemo.kernels.arrays import Floats, Ints
@@ -86,10 +86,11 @@ def outside(split: Split, part: Part) -> Rows:
     return kept[key]
 
 
-def popularity(split: Split) -> Scorer:
-    """A chart of the items with the most training pairs, the same for everyone."""
-    counts = split.train.item_counts.astype(np.float32)
-    return lambda listeners: np.tile(counts, (len(listeners), 1))
+@remembered
+def popularity(split: Split) -> Factors:
+    """A chart that is the same for everyone: u is 1, and v is an item's training pairs."""
+    everyone = np.ones((split.pairs.shape[0], 1))
+    return Factors(Side.of(everyone), Side.of(split.train.item_counts[:, None].astype(float)), k=1)
 
 
 def top_lists(

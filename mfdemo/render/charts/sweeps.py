@@ -27,13 +27,13 @@ _FULL_HEIGHT: Part = {"yref": "y domain", "layer": "below"}
 
 def setting_axis(name: str, values: Sequence[float]) -> Part:
     low, high = math.log10(values[0]), math.log10(values[-1])
-    ticks = values if name == "k" else values[::2]
+    ticks = values if name == "k" or len(values) < 8 else values[::2]
     return axis(
         SPECS[name].label,
         type="log",
         range=[low - 0.04 * (high - low), high + 0.04 * (high - low)],
         tickvals=list(ticks),
-        ticktext=[f"{tick:g}" for tick in ticks],
+        ticktext=[f"{tick:.3g}" for tick in ticks],
     )
 
 
@@ -80,17 +80,22 @@ def _train_and_holdout(
 
 
 def holdout_curve(
-    name: str, values: Sequence[float], points: list[Point], data: Data, settings: Settings
+    name: str,
+    values: Sequence[float],
+    points: list[Point],
+    data: Data,
+    settings: Settings,
+    mark_now: bool = True,
 ) -> Figure:
     """Train and holdout at the points found so far, out of `values`."""
     chart = _train_and_holdout(name, points, setting_axis(name, values), data, settings)
     current = settings.lambdas[0] if name == "lam" else settings[name]
-    if values[0] <= current <= values[-1]:
+    if mark_now and values[0] <= current <= values[-1]:
         mark(chart, current, "now", style.ACCENT, 0)
     if name == "k" and data.about.true_rank and settings.method.predicts_amounts:
         mark(chart, data.about.true_rank, "true rank", style.GOOD, 0.8)
     if len(points) == len(values) and (best := best_point(points, settings)):
-        label = f"best: {SYMBOLS[name]} = {best[name]:g}"
+        label = f"best: {SYMBOLS[name]} = {best[name]:.3g}"
         _mark_best(chart, best[name], best["holdout"], label, style.HOLDOUT)
         _label_regions(chart, values, regions(name, points, settings))
     return chart
@@ -101,7 +106,7 @@ def any_curve(name: str, points: list[Point], data: Data, settings: Settings) ->
     values = [point[name] for point in points]
     if name in SYMBOLS and len(set(values)) == len(values) > 1 and min(values) > 0:
         points = sorted(points, key=lambda point: point[name])
-        return holdout_curve(name, sorted(values), points, data, settings)
+        return holdout_curve(name, sorted(values), points, data, settings, mark_now=False)
     placed = [point | {"place": place} for place, point in enumerate(points)]
     labels = [shown_value(name, value) for value in values]
     x = axis(SPECS[name].label, tickvals=list(range(len(points))), ticktext=labels)

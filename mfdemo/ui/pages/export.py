@@ -1,4 +1,4 @@
-"""The report, the tables and the code."""
+"""The report, the tables, the saved run and the code."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -50,11 +50,15 @@ def loading_code(visit: Visit) -> str:
 @with_run
 def page(visit: Visit, run: Trained) -> None:
     listener, order = visit.listener_number, visit.list_order
-    loading, places = loading_code(visit), st.columns(5, border=True)
+    loading, places = (
+        loading_code(visit),
+        st.columns([10, 11, 11.3, 10.3, 10.3], gap="xsmall", border=True),
+    )
     keep_ids = not run.data.about.simulated and st.toggle(
         "Keep listeners' ids in the lecture and the report"
     )
-    st.html(parts.paragraph(revealed(run.data, LISTENERS, keep_ids), "history"))
+    which = "" if run.data.about.simulated else "Lecture or report"  # the run reveals everything
+    st.html(parts.paragraph(revealed(run.data, LISTENERS, keep_ids), "history", which))
     with _offer(places[0], "Lecture", _LECTURE):
         _lecture(visit, keep_ids)
     with _offer(places[1], "Report", _REPORT):
