@@ -1,4 +1,7 @@
-"""What `train` returns. Each method labels what the page's own code works out."""
+"""What `train` returns. Each method labels what the page's own code works out.
+
+What only one method needs is imported there, which keeps `import mfdemo` quick.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,6 @@ from mfdemo.engine.model import Posterior
 from mfdemo.engine.split import Part
 from mfdemo.kernels.arrays import Floats, Ints
 from mfdemo.lessons.trials import finished
-from mfdemo.lessons.verdict import Verdict, judge
 from mfdemo.recommend import newcomer, quality, taste_map
 from mfdemo.recommend.everyone import in_blocks
 from mfdemo.recommend.lists import OWN, POPULAR, Audience, nothing_left
@@ -26,6 +28,8 @@ from mfdemo.runs import Trained
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+    from mfdemo.lessons.verdict import Verdict
 
 
 class Run(Trained):
@@ -47,6 +51,8 @@ class Run(Trained):
     @property
     def verdict(self) -> Verdict:
         """What the run shows, with advice that a trial has confirmed. It tunes to find out."""
+        from mfdemo.lessons.verdict import judge
+
         with Progress("Judging") as report:
             return finished(judge(self), report)
 

@@ -5,12 +5,11 @@ import html
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mfdemo.data.directory import Directory
 from mfdemo.data.ids import numbers_of
 from mfdemo.engine.cache import remembered
 from mfdemo.engine.pairs import Pairs
@@ -18,6 +17,9 @@ from mfdemo.engine.split import Split, SplitSettings, split
 from mfdemo.english import counted
 from mfdemo.kernels import repeats
 from mfdemo.kernels.arrays import Flags, Floats, Ints
+
+if TYPE_CHECKING:
+    from mfdemo.data.directory import Directory
 
 _MOST_SPLITS = 12
 _SPLIT_ROOM = 3_000_000  # pairs, over all the splits that one data set remembers
@@ -121,8 +123,10 @@ class Data:
 
     @property
     @remembered
-    def directories(self) -> tuple[Directory, Directory]:
+    def directories(self) -> tuple["Directory", "Directory"]:
         """Of the listeners, and of the items."""
+        from mfdemo.data.directory import Directory  # with kernels that only `predict` needs
+
         return Directory(self.listeners), Directory(self.items)
 
     @property

@@ -29,6 +29,6 @@ def test_the_evidence_and_the_neighbours_are_the_apis(open_app, bundled):
     found = run.evaluate()
     assert f"For {found['hit_rate']:.0%} of listeners" in app.text
     assert f"against {found['popular_hit_rate']:.0%}" in app.text
-    app = open_app("/recommend?view=map&k=5")
-    chosen = next(box.value for box in app.test.selectbox if box.label == "Similar to")
+    app = open_app("/recommend?view=taste&k=5")
+    chosen = bundled.items[bundled.pairs.item_counts.argmax()]  # where the map opens
     assert ", ".join(run.similar(chosen, 8)["name"]) in app.text
