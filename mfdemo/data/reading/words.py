@@ -15,23 +15,23 @@ VALUES = Role.PLAYS, Role.RATING, Role.VALUE
 KINDS = {Role.PLAYS: "plays", Role.RATING: "ratings"}
 
 _NAMES = {
-    Role.LISTENER: "listener user uid usersha1 userhash customer cust client student person player "
+    Role.LISTENER: "listener user uid usersha1 userhash customer client student person player u "
     "respondent participant member reviewer rater critic account profile visitor reader viewer "
-    "usuario utilisateur nutzer benutzer utente kunde cliente 用户 пользователь",
+    "cust usuario utilisateur nutzer benutzer utente kunde cliente 用户 пользователь",
     Role.PERSON: "name nickname pseudonym alias fullname firstname email emailaddress id nombre "
-    "nom prenom nome vorname naam имя 姓名 名前",
-    Role.SURNAME: "lastname surname familyname",
+    "first nom prenom nome vorname naam имя 姓名 名前",
+    Role.SURNAME: "lastname surname familyname last",
     Role.ITEM_ID: "iid isbn asin sku",
     Role.ITEM: "item product movie film book game anime show joke place business restaurant course "
     "recipe beer pelicula filme produto producto produit libro livre 电影 商品 фильм",
     Role.ARTIST: "artist band performer artista artiste kunstler interpret",
     Role.SONG: "song track title album cancion chanson titre titel titulo musica",
     Role.PLAYS: "play playcount count listen listencount scrobble stream weight timesplayed nplay "
-    "view click frequency hours minutes playtime quantity reproducciones",
+    "played view click frequency hours minutes playtime quantity reproducciones",
     Role.RATING: "rating star score rate grade vote overall note nota bewertung calificacion "
     "puntuacion valoracion voto 评分 оценка рейтинг",
     Role.VALUE: "value amount n",
-    Role.PLAYED: "msplayed playdurationmilliseconds",
+    Role.PLAYED: "msplayed playedms millisecondsplayed playdurationmilliseconds",
     Role.TIME: "timestamp time date datetime uts utctime ts endtime playedat starttime",
     Role.TOTAL: "total totalpoint totalscore sum average avg mean grandtotal",
     Role.FACT: "year month day weekday hour age howoldareyou gender sex occupation country genre "
@@ -41,7 +41,7 @@ _NAMES = {
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 _ID = {"id", "ids", "idx", "index", "key", "code", "no", "number", "uuid", "mbid"}
 _FILLERS = {"name", "s", "my", "your", "title", "of", "num", "the", *_ID}
-_NOT_OWN = {"average", "avg", "mean", "date", "imdb", "helpful", "since", "duration", "position"}
+_NOT_OWN = {"average", "avg", "mean", "date", "imdb", "helpful", "since", "duration", "ms"}
 
 # Answers in a wide table that mean "no value".
 NO_ANSWER = re.compile(r"(?i)\W*(n/?a|nan|null|none|skip|(never|not|don.?t|haven.?t) .*)?\W*")
@@ -70,7 +70,7 @@ def words_of(name: str) -> list[str]:
 
 
 def _known(word: str) -> Role | None:
-    return _ROLES.get(word) or _ROLES.get(word.removesuffix("s"))
+    return _ROLES.get(word) or _ROLES.get(word.removesuffix("s") if word[2:] else "")
 
 
 @lru_cache(1000)

@@ -15,9 +15,9 @@ _MARKS = {"decimal": "."}, {"decimal": ","}
 _CODES = -1, 9, 99, -99, 999, -999  # what people write for "not rated", besides 0
 
 
-def read_numbers(cells: Coded, ledger: Ledger, decimal: str | None = None) -> Floats:
+def read_numbers(cells: Coded, ledger: Ledger, typed: bool = False) -> Floats:
     layout = ledger.layout
-    how = layout.kind == "plays", decimal or layout.decimal, layout.separator == ";"
+    how = layout.kind == "plays", "." if typed else layout.decimal, layout.separator == ";"
     try:
         return decimals.parse(cells.labels, *how)[cells.codes]
     except decimals.AmbiguousNumber as error:

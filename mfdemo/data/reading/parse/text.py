@@ -75,7 +75,7 @@ def _separator(sample: str) -> str:
     # A mark that few lines hold is punctuation, and spaces separate only where nothing else does.
     lines = sample.splitlines()
     marks = [m for m in (_UNIT, *"\t;,|") if 2 * sum(m in line for line in lines) >= len(lines)]
-    dialects = [SimpleDialect(m, quote, "") for m in marks or ",;\t " for quote in ('"', "")]
+    dialects = [SimpleDialect(m, quote, "") for m in marks or ",;\t %~" for quote in ('"', "")]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
     return str(max(dialects, key=lambda d: scores[d].Q or 0).delimiter).replace(_UNIT, long)
 

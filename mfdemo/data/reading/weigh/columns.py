@@ -17,7 +17,7 @@ _PATTERNS = {
     Shape.TIME: r"(\w{3},? )?(\d{1,4}([-/. 年]|\. )(\d\d?|[^\W\d]{3,9}\.?)([-/. 月]|\. )\d{1,4}日?"
     r"|[^\W\d]{3,9} \d\d?, \d{4})(\.?[T ,].{0,6}\d\d?[:.]\d\d.*)?|\d\d?:\d\d:\d\d",
     # "5 - Love it" is a number, and "7 Boats" is a title.
-    Shape.NUMBER: r"[-+−]?(\d[\d.,\s]*\d|[.,]?\d+)([eE][-+]?\d+)?(\s*[-–—:=(]\s*\D+| stars?)?",
+    Shape.NUMBER: r"[-+−]?(\d[\d.,\s]*\d|[.,]?\d+)([eE][-+]?\d+)?(\s*[-–—:=(]\s*\D+| [Ss]tars?)?",
     Shape.LINK: r"(https?://|www\.)\S+",
     Shape.CODE: r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{40}",
 }
@@ -97,7 +97,7 @@ class Sample:
         self.dated = any(column.shape is Shape.TIME for column in self.columns)
         self.timed = self.dated or bool(named(self.columns, Role.TIME))
         # "My rating" beats "rating", which beats "food rating".
-        words = self.texts if len(base.columns) > 3 else []
-        values = [column for column in named(self.columns, *VALUES) if column not in words]
+        values = [c for c in named(self.columns, *VALUES) if len(c.given) or not self.columns[3:]]
+        values = [column for column in values if column.distinct > 1] or values
         self.own = [c for c in values if {"my", "your"} & {*words_of(c.name)}]
         self.values = self.own or [c for c in values if len(words_of(c.name)) == 1] or values

@@ -59,6 +59,7 @@ def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candid
         knows_who = who.role is Role.LISTENER and (who.repeats or not who.name.endswith("s"))
         knows_item, twice = item.role in ITEMS, who.pairs_with(item) < 0.85 * who.filled
         guessed = value and not value.role
+        after_item = [column for column in amounts if column.position > item.position]
         clues = [
             (4, knows_who),
             (4, knows_item),
@@ -69,7 +70,7 @@ def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candid
             (2, not knows_who and who in labels[:1] and who.repeats and who.distinct > 1),
             (1, who.position < item.position and not (guessed and value is columns[0])),
             (1, all(c.position > item.position for c in spare)),
-            (1.5, guessed and [c for c in amounts if c.position > item.position] == [value]),
+            (1.5, guessed and [value] in (amounts, after_item)),
             # A listener has several items, and each pair has one value, which is its own.
             (-2, not knows_item and (item.follows(who) or (scale and who.distinct == who.filled))),
             (-2, knows_item and not (knows_who or item.repeats or who.position < item.position)),
@@ -79,7 +80,7 @@ def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candid
         ]
         few = [c for c in spare if c.shape is Shape.TEXT and c.distinct <= 5]
         unique = who.distinct == who.filled and item.distinct == item.filled
-        several = who.filled - who.distinct > 1 or not who.role  # not just one who answered twice
+        several = who.filled - who.distinct > 1 or not table.dated  # one may send a form twice
         on_scale = item in scale and (not knows_item or len(scale) >= 5)
         objections = {
             "no listener or item comes twice": unique and not (knows_who and knows_item),

@@ -13,7 +13,7 @@ from mfdemo.data.reading.words import ITEMS, Role, role_of
 from mfdemo.kernels.arrays import Floats
 
 _ASKS_A_NAME = r"(?i)\b(nick|pseudonym|alias)", r"(?i)\byour (\w+ )?name"
-_TITLE = r"(?i)\(\d{4}\)|\b(the|of|and|in|to)\b|: "
+_TITLE = r"(?i)\(\d{4}\)|\b(the|of|and|in|to)\b|: |[a-z]\d"
 _NO_ITEM = Role.LISTENER, Role.PERSON, Role.ID, Role.ITEM_ID, Role.TOTAL, Role.FACT, Role.PLAYED
 
 
@@ -110,7 +110,7 @@ def _lean_to_listeners(label: Column, answers: list[Column]) -> int:
 
     def sign(name: str) -> int:
         """As of "user 1", "film B" or "The Glass"."""
-        role = role_of(re.sub(r"\d+|\b\w$", "", name))
+        role = role_of(re.sub(r"\d+| \w$", "", name))
         return signs.get(role or Role.ID, -4 if re.search(_TITLE, name) else 0)
 
     down, across = (round(np.mean([sign(name) for name in side])) for side in sides)

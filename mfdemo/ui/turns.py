@@ -1,0 +1,85 @@
+"""Visitors take turns at the processor: a click before a curve, and a curve before its trials.
+
+Python draws one page at a time however many threads ask. In a queue, most are done much sooner.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import IntEnum
+from threading import Event, Lock
+from time import monotonic
+
+from mfdemo.kernels.cores import THREADS
+
+_CLICKS_AT_ONCE = 2  # one draws while the other trains
+_LONGEST_CLICK, _LONGEST_SLICE = 0.25, 1.0  # seconds; past these, a turn holds up nobody
+
+
+class Urgency(IntEnum):
+    CLICK, CURVE, EXTRA = range(3)
+
+
+@dataclass(order=True)
+class _Turn:
+    due: float
+    urgency: Urgency = field(compare=False)
+    began: float = field(compare=False, default=0)
+    go: Event = field(compare=False, default_factory=Event)
+
+
+# Seconds that each may be overtaken for. So nothing waits for ever.
+_PATIENCE = {Urgency.CLICK: 0, Urgency.CURVE: 0, Urgency.EXTRA: 10}
+_clicks: list[_Turn] = []
+_slices: list[_Turn] = []
+_running: dict[int, _Turn] = {}
+_lock = Lock()
+
+
+def clicks_wait() -> bool:
+    return bool(_clicks)
+
+
+def others_wait() -> bool:
+    return bool(_clicks or _slices)
+
+
+@contextmanager
+def turn(urgency: Urgency, while_waiting: Callable[[], None]) -> Iterator[None]:
+    """`while_waiting` may raise, to give up the place."""
+    mine = _Turn(monotonic() + _PATIENCE[urgency], urgency)
+    queue = _clicks if urgency is Urgency.CLICK else _slices
+    with _lock:
+        heapq.heappush(queue, mine)
+        _admit()
+    try:
+        while not mine.go.wait(_LONGEST_CLICK if queue is _clicks else _LONGEST_SLICE):
+            while_waiting()
+            with _lock:
+                _admit()
+        while_waiting()
+        yield
+    finally:
+        with _lock:
+            if not _running.pop(id(mine), None):
+                queue[:] = sorted(other for other in queue if other is not mine)
+            _admit()
+
+
+def _admit() -> None:
+    now = monotonic()
+    ages = [(each.urgency is Urgency.CLICK, now - each.began) for each in _running.values()]
+    clicks = sum(is_click and age < _LONGEST_CLICK for is_click, age in ages)
+    slices = sum(not is_click and age < _LONGEST_SLICE for is_click, age in ages)
+    for _ in range(min(len(_clicks), _CLICKS_AT_ONCE - clicks)):
+        _start(_clicks)
+    if not _clicks:
+        for _ in range(min(len(_slices), max(THREADS // 2, 1) - slices)):
+            _start(_slices)
+
+
+def _start(queue: list[_Turn]) -> None:
+    first = heapq.heappop(queue)
+    first.began, _running[id(first)] = monotonic(), first
+    first.go.set()
