@@ -3,7 +3,9 @@
 import streamlit as st
 
 from mfdemo.room import routes
+from mfdemo.ui import delivery
 from mfdemo.ui.main import main
 from mfdemo.ui.server import lifespan
 
-app = st.App(main, routes=routes.ROUTES, middleware=routes.MIDDLEWARE, lifespan=lifespan)
+middleware = [*routes.MIDDLEWARE, *delivery.MIDDLEWARE]
+app = st.App(main, routes=routes.ROUTES, middleware=middleware, lifespan=lifespan)

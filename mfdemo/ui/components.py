@@ -6,35 +6,31 @@ zoom. These mount once and call `Plotly.react`.
 
 from collections.abc import Callable
 from functools import cache
-from importlib.metadata import version
 from time import monotonic
 from typing import Any
 
 import streamlit as st
 
-from mfdemo.render.assets import asset, plotly_folder
+from mfdemo.render.assets import asset
 from mfdemo.render.charts.style import Figure
-from mfdemo.ui import internals
+from mfdemo.ui import files, internals
 
-_PLOTLY_VERSION = version("plotly")
-_PARTS = {
-    "chart": ('<div class="mf-root mf-chart" role="img"></div>', "plot.js", "chart.js"),
-    "player": (asset("player.html"), "plot.js", "player.js"),
-    "toplist": (asset("toplist.html"), "toplist.js"),
-    "frame": (
-        '<iframe class="mf-root mf-frame" title="Lecture" allowfullscreen></iframe>',
-        "frame.js",
-    ),
+_HTML = {
+    "chart": '<div class="mf-root mf-chart" role="img"></div>',
+    "player": asset("player.html"),
+    "toplist": asset("toplist.html"),
+    "frame": '<iframe class="mf-root mf-frame" title="Lecture" allowfullscreen></iframe>',
 }
 
 
 @cache
 def _component(name: str, server: object) -> Callable[..., Any]:
     html, js = "<span></span>", asset("pulse.js")
-    if name in _PARTS:
-        html, *scripts = _PARTS[name]
-        js = "\n".join(map(asset, ["mount.js", *scripts]))
-        js += f"export default (component) => mountOnce(component, {name});"
+    if name in files.PARTS:
+        # Streamlit sends a component's code with every update, so this only points to it.
+        html = _HTML[name]
+        js = f"""const parts = await import(new URL("{files.parts().name}", location.href));
+            export default (component) => parts.mountOnce(component, parts.{name});"""
     return st.components.v2.component(f"mfdemo_{name}", html=html, js=js, isolate_styles=False)
 
 
@@ -43,8 +39,7 @@ def mount(name: str, key: str, data: Any, **callbacks: Callable[[], object]) -> 
 
 
 def plotly_url() -> str:
-    folder = internals.served_folder("plotly", plotly_folder(), internals.server())
-    return f"{folder}/plotly.min.js?v={_PLOTLY_VERSION}"
+    return files.plotly().name
 
 
 def chart(

@@ -1,16 +1,18 @@
 """Everything in Python that reaches past Streamlit's public API. Check it after an upgrade."""
 
 import asyncio
-from functools import cache
+import json
 from pathlib import Path
 
 from starlette.formparsers import MultiPartParser
-from streamlit import runtime
-from streamlit.components.v1 import declare_component
+from streamlit import file_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 # Starlette would write any upload over 1 MB to a temporary file. Zero means never.
 MultiPartParser.spool_max_size = 0
+
+_FRONT_END = Path(file_util.get_static_dir())
+_FIRST_ELEMENTS = ("BidiComponent", "Button", "ButtonGroup", "Html", "Selectbox", "Slider")
 
 
 def server() -> object:
@@ -18,10 +20,23 @@ def server() -> object:
     return runtime.get_instance()
 
 
-@cache
-def served_folder(name: str, folder: Path, server: object) -> str:
-    """Declaring a folder as a component is how Streamlit serves files from another package."""
-    return f"component/{declare_component(name, path=folder).name}"
+def empty_page() -> str:
+    return (_FRONT_END / "index.html").read_text(encoding="utf-8")
+
+
+def scripts_and_styles() -> dict[str, Path]:
+    """By address. Each has a digest of its content in its name."""
+    paths = [*_FRONT_END.glob("static/js/*.js"), *_FRONT_END.glob("static/css/*.css")]
+    return {path.relative_to(_FRONT_END).as_posix(): path for path in paths}
+
+
+def first_screen_scripts() -> list[str]:
+    """The addresses of what Streamlit would fetch only on meeting each kind of element."""
+    chunks = json.loads((_FRONT_END / "manifest.json").read_bytes())
+    needed = [key for key, chunk in chunks.items() if chunk.get("name") in _FIRST_ELEMENTS]
+    for key in needed:  # the list grows as it is read
+        needed += [other for other in chunks[key].get("imports", []) if other not in needed]
+    return [chunks[key]["file"] for key in needed if not chunks[key].get("isEntry")]
 
 
 def session_id() -> str:
