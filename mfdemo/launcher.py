@@ -4,7 +4,6 @@ import argparse
 import os
 import sys
 from importlib import import_module
-from threading import Thread
 from urllib.parse import SplitResult, urlsplit
 
 from mfdemo.network import PUBLIC_URL, own_address
@@ -65,8 +64,8 @@ def main() -> None:
         import_module("mfdemo.publish").main(sys.argv[2:])
         return
     arguments = streamlit_arguments()
+    # The kernels load, or compile, while the server and the browser start.
+    import_module("mfdemo.ui.warm_up").start()
     from streamlit.web import cli
 
-    # The kernels load, or compile, while the server and the browser start.
-    Thread(target=import_module("mfdemo.ui.warm_up").warm_up, daemon=True).start()
     cli.main(arguments, prog_name="mfdemo")

@@ -40,6 +40,9 @@ class _Shelf:
     def _path(self, key: object) -> Path:
         return self._folder / f"{self._name}.{self._stamp}.{_digest(repr(key).encode())}.nbc"
 
+    def is_empty(self) -> bool:
+        return not any(self._folder.glob(f"{self._name}.{self._stamp}.*.nbc"))
+
     def load(self, key: object) -> Any:
         with suppress(OSError):
             checksum, _, content = self._path(key).read_bytes().partition(b"\n")
@@ -74,6 +77,11 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError, OSError):  # with no folder to write to, every start compiles
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
+
+
+def awaits_compiling(compiled: Any) -> bool:
+    """Whether a kernel has a place on disk, with nothing in it yet."""
+    return isinstance(compiled._cache, _Cache) and compiled._cache._cache_file.is_empty()
 
 
 @cache

@@ -25,8 +25,9 @@ _HTML = {
 
 @cache
 def _component(name: str, server: object) -> Callable[..., Any]:
-    html, js = "<span></span>", asset("pulse.js")
-    if name in files.PARTS:
+    if name not in files.PARTS:
+        html, js = "<span></span>", asset(f"{name}.js")
+    else:
         # Streamlit sends a component's code with every update, so this only points to it.
         html = _HTML[name]
         js = f"""const parts = await import(new URL("{files.parts().name}", location.href));
@@ -36,6 +37,11 @@ def _component(name: str, server: object) -> Callable[..., Any]:
 
 def mount(name: str, key: str, data: Any, **callbacks: Callable[[], object]) -> None:
     _component(name, internals.server())(key=key, data=data, **callbacks)
+
+
+def prime() -> None:
+    """Have the browser set up for components while the server is still making the first page."""
+    mount("primer", "primer", data=True)
 
 
 def plotly_url() -> str:

@@ -25,8 +25,9 @@ _PIECE = 128 * 1024  # a slow visitor's connection holds about this much, and no
 def _first_page() -> File:
     """Streamlit's empty page, which also names everything that the first curve will need."""
     modules = [files.parts().name, *internals.first_screen_scripts()]
-    early = [f'<link rel="modulepreload" href="./{name}">' for name in modules]
-    early.insert(0, f'<link rel="preload" as="script" href="./{files.plotly().name}">')
+    # If Plotly fails to arrive, the first chart finds no such element and asks again.
+    early = [f'<script async id="plotly" src="./{files.plotly().name}" onerror="this.remove()">']
+    early += ["</script>", *(f'<link rel="modulepreload" href="./{name}">' for name in modules)]
     page = internals.empty_page().replace("</head>", "\n".join([*early, "</head>"]))
     return File("index.html", page.encode())
 

@@ -34,12 +34,26 @@ def named_by_content(name: str, content: bytes) -> File:
 
 @cache
 def plotly() -> File:
-    return named_by_content("plotly.min.js", (plotly_folder() / "plotly.min.js").read_bytes())
+    script = (plotly_folder() / "plotly.min.js").read_bytes()
+    return named_by_content("plotly.min.js", _compiled_on_arrival(script))
+
+
+def _compiled_on_arrival(script: bytes) -> bytes:
+    """Put the function that holds all of Plotly in brackets, or leave an unfamiliar script be.
+
+    A browser compiles a bracketed function in the background, while it downloads. Without the
+    brackets it reads all 5 MB a second time, and the page waits.
+    """
+    opening, closing = b"self : this, () => {", b"}));"
+    if opening not in script or not script.endswith(b"return Plotly;\n" + closing):
+        return script
+    script = script.replace(opening, b"self : this, (() => {", 1)
+    return script.removesuffix(closing) + b"})));"
 
 
 @cache
 def parts() -> File:
     """One JavaScript module with all of the page's components."""
     scripts = [asset(f"{name}.js") for name in ("mount", "plot", *PARTS)]
-    exports = f"export {{ mountOnce, loadPlotly, {', '.join(PARTS)} }};"
+    exports = f"export {{ mountOnce, {', '.join(PARTS)} }};"
     return named_by_content("parts.js", "\n".join([*scripts, exports]).encode())

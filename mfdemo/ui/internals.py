@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from starlette.formparsers import MultiPartParser
-from streamlit import file_util, runtime
+from streamlit import file_util, runtime, session_state
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 # Starlette would write any upload over 1 MB to a temporary file. Zero means never.
@@ -49,6 +49,11 @@ def came_by_back_or_forward() -> bool:
 
 def in_fragment() -> bool:
     return bool((context := get_script_run_ctx()) and context.fragment_ids_this_run)
+
+
+def stop_if_asked() -> None:
+    """Streamlit can end a run, on Ctrl-C or a click, only where the run draws or reads state."""
+    session_state.get("any")
 
 
 def drop_uploaded_files() -> None:

@@ -10,6 +10,7 @@ from mfdemo.data.dataset import Data
 from mfdemo.render.assets import asset
 from mfdemo.ui import actions, components, internals, pickers, presenting, warm_up, widgets
 from mfdemo.ui.navigation import MOVED, PAGES, Page
+from mfdemo.ui.rehearsals import rehearse
 from mfdemo.ui.sidebar import download_dialog, sidebar
 
 _STYLES = ("parts.css", "player.css", "page.css", "narrow.css")
@@ -22,17 +23,20 @@ def main() -> None:
     st.set_page_config("mfdemo", icon, layout="wide", initial_sidebar_state="auto")
     st.logo(asset("logo.svg"), size="large")
     st.html(f"<style>{''.join(map(asset, _STYLES))}</style>")
-    if not warm_up.ready.is_set():
-        with st.spinner(
-            "Compiling the engine. This takes about 15 seconds, on the first start only."
-        ):
-            warm_up.warm_up()
+    with st.container(key="scripts"):
+        st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
+        if "visit" not in st.session_state:
+            components.prime()
+    _wait_for_the_engine()
 
     page = _navigate()
     path = page.url_path or "train"
     if scene := MOVED.get((path, st.query_params.get("view", ""))):
         st.switch_page(st.session_state["pages"]["lecture"], query_params={"view": scene})
     visit = actions.arrive(PAGES[path].views)
+    if not warm_up.finished.is_set():
+        with st.spinner("Compiling the code for these settings. This happens once."):
+            rehearse(visit.settings)
     about_other_data = path == "room" and visit.source != "room"
     if not (PAGES[path].whole_screen or about_other_data):
         with st.sidebar:
@@ -44,14 +48,21 @@ def main() -> None:
                 st.button("Dismiss", on_click=partial(actions.update, notices=()))
         with st.container(key=f"page_{page.url_path}"):
             page.run()
-    with st.container(key="scripts"):
-        st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
     if visit.source == "room" and path not in ("room", "lecture", "export"):
         st.fragment(_follow_the_room, run_every=_ROOM_SECONDS)(visit.data)
     actions.write_address(visit)
     if visit.wants_lastfm:
         download_dialog()
     components.pulse(paused=visit.wants_lastfm)
+
+
+def _wait_for_the_engine() -> None:
+    warm_up.start()
+    if warm_up.first_screen.is_set():
+        return
+    with st.spinner("Starting the engine. The first start compiles it, and takes longer."):
+        while not warm_up.first_screen.wait(0.1):
+            internals.stop_if_asked()
 
 
 def _follow_the_room(shown: Data) -> None:

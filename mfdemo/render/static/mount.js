@@ -7,10 +7,12 @@ if (!window.mfdemo) {
 const shared = window.mfdemo;
 
 function loadPlotly(url) {
+  if (window.Plotly) return Promise.resolve();
   return (shared.plotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: url, onload: resolve });
-    script.onerror = () => { delete shared.plotly; reject(new Error("Plotly did not load")); };
-    document.head.append(script);
+    // The app's page has already asked for it. The lecture's frame has not.
+    const script = document.querySelector("script#plotly") ?? document.head.appendChild(Object.assign(document.createElement("script"), { src: url }));
+    script.addEventListener("load", resolve);
+    script.addEventListener("error", () => { delete shared.plotly; reject(new Error("Plotly did not load")); });
   }));
 }
 
