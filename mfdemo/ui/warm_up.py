@@ -35,6 +35,7 @@ def _warm_up() -> None:
         one_blas_thread.__enter__()  # never left, so it holds for the whole server
         helper = _start_helper()
         with _rare_collections():
+            rehearsals.rehearse_solver(precise=False)
             rehearsals.rehearse(DEFAULTS)
             data = bundled.shared()
             if helper and helper.stdout:
