@@ -7,9 +7,10 @@ predicts. Peers get their quickest way in, such as arrays in place of their own 
 import json
 import sys
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from itertools import islice
-from time import perf_counter
+from threading import Thread
+from time import perf_counter, process_time
 
 import numpy as np
 import pandas as pd
@@ -121,6 +122,76 @@ def surprise(frame, k, iterations, threads, lam, eta, biases):
     )
 
 
+class Hung(Exception):
+    """LIBMF deadlocks if its threads finish one more pass before it has told them to stop."""
+
+
+def watched(call):
+    thread = Thread(target=call, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        before = process_time()
+        thread.join(0.1)
+        if thread.is_alive() and process_time() - before < 0.002:
+            raise Hung
+
+
+def libmf(frame, k, iterations, threads, lam, eta, centred, bins):
+    from libmf.mf import MF
+
+    u, i, ratings, listeners, items = numbered(frame)
+    mean = ratings.mean() * centred  # it has no biases
+    penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": lam, "lambda_q2": lam}
+    model = MF(
+        k=k,
+        nr_iters=iterations,
+        nr_threads=threads,
+        nr_bins=max(bins, 2 * threads + 1),
+        eta=eta,
+        quiet=True,
+        copy_data=False,
+        **penalties,
+    )
+    watched(partial(model.fit, np.column_stack([u, i, ratings - mean])))
+    return lambda held: predictor(listeners, items, model.p_factors(), model.q_factors(), mean)(
+        held
+    )
+
+
+def myfm_draws(frame, k, iterations, kept, start, seed):
+    """A function that gives the predictions of each kept draw. myFM samples on one thread."""
+    from myfm import MyFMRegressor
+    from scipy.sparse import csr_matrix
+
+    u, i, ratings, listeners, items = numbered(frame)
+
+    def one_hot(u, i):
+        columns = np.column_stack([u, len(listeners) + i]).ravel()
+        starts = np.arange(0, len(columns) + 1, 2)
+        shape = len(u), len(listeners) + len(items)
+        return csr_matrix((np.ones(len(columns)), columns, starts), shape)
+
+    model = MyFMRegressor(k, init_stdev=start, random_seed=seed).fit(
+        one_hot(u, i),
+        ratings,
+        n_iter=iterations,
+        n_kept_samples=kept,
+        group_shapes=[len(listeners), len(items)],
+        callback=lambda *_: (False, None),
+    )
+
+    def predict(held):
+        X = one_hot(listeners.get_indexer(held["listener"]), items.get_indexer(held["item"]))
+        return np.array([draw.predict_score(X, []) for draw in model.predictor_.samples])
+
+    return predict
+
+
+def myfm(frame, k, iterations, threads, kept=1, **options):
+    each_draw = myfm_draws(frame, k, iterations, kept, **options)
+    return lambda held: each_draw(held).mean(axis=0)
+
+
 @cache
 def frames(path):
     with np.load(path) as arrays:
@@ -143,10 +214,40 @@ def training_split(path):
 def fit(library, path, scored=True, **arguments):
     train, holdout = frames(path)
     start = perf_counter()
-    predict = globals()[library](train, **arguments)
+    try:
+        predict = globals()[library](train, **arguments)
+    except Hung:  # not held against it
+        return fit(library, path, scored, **arguments)
     seconds = perf_counter() - start
     errors = predict(holdout) - holdout["rating"].to_numpy() if scored else np.zeros(1)
     return {"seconds": seconds, "error": float(np.sqrt(np.mean(errors**2)))}
+
+
+def chain(library, path, k, iterations, threads, **options):
+    """From one long chain, untimed: each shorter one's error, and the options that give it."""
+    train, holdout = frames(path)
+    truth, found = holdout["rating"].to_numpy(), []
+    if library == "mfdemo":
+        import mfdemo
+        from mfdemo.data.ids import numbers_of
+
+        data = mfdemo.load(train)
+        u, i = (
+            numbers_of(holdout["listener"], data.listeners),
+            numbers_of(holdout["item"], data.items),
+        )
+        assert min(u.min(), i.min()) >= 0
+        steps = mfdemo.steps(data, k=k, iterations=iterations, holdout=0, test=0, **options)
+        for step in islice(steps, 1, None):
+            found.append((float(np.sqrt(np.mean((step.model.predict(u, i) - truth) ** 2))), {}))
+        return found
+    # myFM gets, at each length, whichever burn-in turns out best on the holdout.
+    errors = myfm_draws(train, k, iterations, iterations, **options)(holdout) - truth
+    products = errors @ errors.T / len(truth)
+    for n in range(1, iterations + 1):
+        by_kept = [products[n - kept : n, n - kept : n].mean() for kept in range(1, n + 1)]
+        found.append((float(np.sqrt(min(by_kept))), {"kept": 1 + int(np.argmin(by_kept))}))
+    return found
 
 
 def sgd_passes(library, path, k, iterations, threads):

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import product
 from pathlib import Path
 
@@ -28,7 +28,9 @@ INPUTS = {
 CORES = os.cpu_count() or 1
 LADDER = (1, 2, 3, 4, 6, 8, 12, 20, 40)  # the iteration counts tried on the way to an accuracy
 LONGEST_FIT = 2  # seconds; a search goes no further up the ladder after a fit this long
+ETAS = (0.01, 0.03)
 SWEPT = np.geomspace(0.01, 1, 15).tolist()
+PARTS = ("accuracy", "implicit", "sweeps", "libmf", "myfm")
 
 
 @cache
@@ -37,6 +39,7 @@ def worker(library, threads):
     limits |= dict.fromkeys(
         ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LK_NUM_BACKEND_THREADS"), "1"
     )
+    limits["TQDM_DISABLE"] = "1"
     python = sys.executable if library == "mfdemo" else FLAGS.peers
     command = [python, "-W", "ignore", "-m", "benchmarks.contestants"]
     return subprocess.Popen(
@@ -55,6 +58,10 @@ class Entry:
             self.options.get("cg"), ""
         )
         return f"{self.library} {method}".strip()
+
+    def varied(self, **grid):
+        combinations = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+        return [replace(self, options=self.options | options) for options in combinations]
 
     def ask(self, task, **arguments):
         time.sleep(0.02)  # let the last contestant's threads stop spinning
@@ -101,7 +108,7 @@ class Race:
 
     def per_iteration(self, entry):
         """A longer fit minus a shorter one, so that no library is charged for its set-up."""
-        extra = self.extra * (4 if entry.library in ("mfdemo", "cornac") else 1)
+        extra = self.extra * (4 if entry.library in ("mfdemo", "cornac", "libmf") else 1)
         return (self.seconds(entry, 1 + extra) - self.seconds(entry, 1)) / extra
 
     def best_threads(self, entry, task="fit"):
@@ -115,21 +122,30 @@ class Race:
         times = interleaved([(choice, timer) for choice in choices], 1 if self.large else 5)
         return choices[np.argmin(times)]
 
+    @property
+    def ours(self):
+        """ALS, and SGD."""
+        lam = {"lam": self.lams[1]}
+        stepping = {"algorithm": "sgd", **lam, "eta": 0.02, "biases": False}
+        return Entry("mfdemo", {"algorithm": "als", **lam}), Entry("mfdemo", stepping)
+
+    def per_pass(self, entry):
+        return self.seconds(entry, 4 * self.extra, "sgd_passes") / (4 * self.extra)
+
     def iterations(self):
         lam = {"lam": self.lams[1]}
         stepping = {**lam, "eta": 0.02, "biases": False}
         entries = [
-            Entry("mfdemo", {"algorithm": "als", **lam}),
+            self.ours[0],
             Entry("lenskit", lam),
             *(Entry("cmfrec", {**lam, "biases": False, "cg": cg}) for cg in (False, True)),
-            Entry("mfdemo", {"algorithm": "sgd", **stepping}),
+            self.ours[1],
             Entry("cornac", stepping),
             Entry("surprise", stepping),
         ]
         self.entries = entries = [self.best_threads(entry) for entry in entries]
         timers = [(entry, self.per_iteration) for entry in entries]
-        passes = 4 * self.extra
-        timers.append((Entry("mfdemo"), lambda e: self.seconds(e, passes, "sgd_passes") / passes))
+        timers.append((Entry("mfdemo"), self.per_pass))
         self.times = times = interleaved(timers, self.rounds)
         errors = [entry.ask("fit", iterations=5, **self.common)["error"] for entry in entries]
         errors.append(errors[4])
@@ -194,29 +210,79 @@ class Race:
         reached = " / ".join(f"{abs(f[0]):.4f} by {f[3]} × {f[2]}" for f in picks)
         self.report(what, *times, picks[1][3], reached)
 
-    def accuracy(self):
-        def measure(entry, iterations):
-            answer = entry.ask("fit", iterations=iterations, **self.common)
-            return answer["error"], answer["seconds"]
+    def scored(self, entry, iterations):
+        answer = entry.ask("fit", iterations=iterations, **self.common)
+        return answer["error"], answer["seconds"]
 
+    def search(self, entry, **grid):
+        """Climb the ladder with every combination of these options."""
+        return [fit for tried in entry.varied(**grid) for fit in self.climb(tried, self.scored)]
+
+    @cached_property
+    def our_fits(self):
+        als, sgd = (self.best_threads(entry) for entry in self.ours)
+        grid = {"lam": self.lams, "biases": (False, True)}
+        return self.search(als, **grid) + self.search(sgd, **grid, eta=ETAS)
+
+    def accuracy(self):
         found = {}
         for entry in self.entries:
-            grid = {"lam": self.lams, "biases": (False, True), "eta": (0.01, 0.03)}
+            if entry.library == "mfdemo":
+                continue
+            grid = {"lam": self.lams, "biases": (False, True), "eta": ETAS}
             if entry.library in ("cornac", "surprise"):
                 grid["biases"] = (True,)
-            grid = {
-                name: values
-                for name, values in grid.items()
-                if name in entry.options or entry.library == "mfdemo"
-            }
-            if entry.options.get("algorithm") == "als":
-                del grid["eta"]
-            for values in product(*grid.values()):
-                tried = replace(entry, options=entry.options | dict(zip(grid, values, strict=True)))
-                found.setdefault(entry.library, []).extend(self.climb(tried, measure))
-        ours = found.pop("mfdemo")
+            grid = {name: values for name, values in grid.items() if name in entry.options}
+            found.setdefault(entry.library, []).extend(self.search(entry, **grid))
         for theirs in found.values():
-            self.to_equal_error("To accuracy", ours, theirs, "fit", measure)
+            self.to_equal_error("To accuracy", self.our_fits, theirs, "fit", self.scored)
+
+    def libmf(self):
+        """Its η is AdaGrad's, so it has a range of its own."""
+        options = {"lam": self.lams[1], "eta": 0.1, "centred": False, "bins": 20}
+        choices = [self.best_threads(e) for e in Entry("libmf", options).varied(bins=(5, 20))]
+        sgd = self.best_threads(self.ours[1])
+        timers = [(entry, self.per_iteration) for entry in (sgd, *choices)]
+        a_pass, iteration, *theirs = interleaved(
+            [(Entry("mfdemo"), self.per_pass), *timers], self.rounds
+        )
+        peer = choices[np.argmin(theirs)]
+        reached = "RMSE after 5: " + " / ".join(f"{self.scored(e, 5)[0]:.4f}" for e in (sgd, peer))
+        self.report("SGD pass", a_pass, min(theirs), peer, reached)
+        self.report("SGD iteration", iteration, min(theirs), peer, reached)
+        found = self.search(peer, lam=self.lams, eta=(0.05, 0.1, 0.2), centred=(False, True))
+        self.to_equal_error("To accuracy", self.our_fits, found, "fit", self.scored)
+
+    def chains(self, entries):
+        """(error, draws, entry) for every length of chain, up to the longest."""
+        longest = 40 if self.large else 200
+        return [
+            (error, draws, replace(entry, options=entry.options | options))
+            for entry in entries
+            for draws, (error, options) in enumerate(
+                entry.ask("chain", iterations=longest, **self.common), 1
+            )
+        ]
+
+    def sample_to_equal_error(self, seed):
+        """Each sampler's (seconds, error, draws, best error), within 0.5% of what both reach."""
+        ours = [Entry("mfdemo", {"algorithm": "bpmf", "seed": seed})]
+        theirs = Entry("myfm", {"seed": seed}, threads=1).varied(start=(0.03, 0.1, 0.3))
+        sides = self.chains(ours), self.chains(theirs)
+        bests = [min(fit[0] for fit in side) for side in sides]
+        goal = 1.005 * max(bests)
+        picks = [min((f for f in side if f[0] <= goal), key=lambda f: f[1]) for side in sides]
+        errors = [self.scored(entry, draws)[0] for _, draws, entry in picks]
+        assert max(errors) <= goal + 1e-6, "the timed fits must reach the mark themselves"
+        timers = [(entry, partial(self.seconds, iterations=draws)) for _, draws, entry in picks]
+        return interleaved(timers, 3), errors, [draws for _, draws, _ in picks], bests
+
+    def myfm(self):
+        """The draws that a sampler needs depend much on luck, so this is the mean of three."""
+        races = [self.sample_to_equal_error(seed) for seed in range(3)]
+        times, errors, draws, bests = np.mean(races, axis=0)
+        reached = "{:.4f} / {:.4f} by {:.0f} / {:.0f} draws; at best {:.4f} / {:.4f}"
+        self.report("BPMF to error", *times, "myfm", reached.format(*errors, *draws, *bests))
 
     def implicit(self):
         def measure(entry, iterations):
@@ -288,7 +354,7 @@ def main():
             np.savez(path, **arrays)
             for k in FLAGS.k:
                 race = Race(name, run, path, k)
-                if FLAGS.also != ["implicit"]:
+                if not FLAGS.also or {"accuracy", "sweeps"} & set(FLAGS.also):
                     race.iterations()
                 for part in FLAGS.also:
                     getattr(race, part)()
@@ -299,7 +365,6 @@ if __name__ == "__main__":
     parser.add_argument("--peers", required=True, help="the Python that has the peers")
     parser.add_argument("--inputs", nargs="+", default=list(INPUTS), choices=INPUTS)
     parser.add_argument("--k", nargs="+", type=int, default=[16, 20, 64])
-    parts = ["accuracy", "implicit", "sweeps"]
-    parser.add_argument("--also", nargs="*", default=parts, choices=parts)
+    parser.add_argument("--also", nargs="*", default=PARTS, choices=PARTS)
     FLAGS = parser.parse_args()
     main()

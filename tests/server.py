@@ -19,7 +19,7 @@ def free_port():
 
 
 @contextmanager
-def serving(log, command=(sys.executable, "-m", "mfdemo"), cwd=ROOT, **environment):
+def serving(log, command=(sys.executable, "-m", "mfdemo"), cwd=ROOT, base="", **environment):
     """Yields (address, process) once the server answers."""
     port = free_port()
     flags = [f"--server.port={port}", "--server.headless=true"]
@@ -27,7 +27,7 @@ def serving(log, command=(sys.executable, "-m", "mfdemo"), cwd=ROOT, **environme
         process = subprocess.Popen(
             [*command, *flags], cwd=cwd, env=os.environ | environment, stdout=output, stderr=output
         )
-    address = f"http://127.0.0.1:{port}"
+    address = f"http://127.0.0.1:{port}{base}"
     try:
         for _ in range(1200):
             assert process.poll() is None, log.read_text()

@@ -83,10 +83,10 @@ def warm_start(train: Pairs, factors: Factors, spread: float) -> Factors:
 def draw_prior(vectors: Floats, spread: float, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Draw (μ, Σ) given one side's vectors. Σ comes back as a root C, with Σ = C·Cᵀ."""
     n, k = vectors.shape
-    average = vectors.mean(axis=0, dtype=np.float64)
+    average = np.ones(n, vectors.dtype) @ vectors / n
     centred = vectors - average
     pull = _PRIOR_STRENGTH * n / (_PRIOR_STRENGTH + n)
-    scatter = centred.T @ centred + pull * np.outer(average, average)
+    scatter = centred.T @ centred + pull * np.outer(average, average.astype(float))
     scatter += _PRIOR_SCATTER * spread * np.eye(k)
     # Bartlett's decomposition: B·Bᵀ is a standard Wishart draw with k + n degrees of freedom.
     bartlett = np.tril(rng.standard_normal((k, k)), -1)
@@ -107,12 +107,23 @@ def draw_side(
     """
     n, k = len(rows.counts), len(mean)
     root = root.astype(np.float32)
-    guesses = mean + rng.standard_normal((n, k), dtype=np.float32) @ root.T
+    guesses = _normals(n * k, rng).reshape(n, k) @ root.T + mean.astype(np.float32)
     owners = np.repeat(np.arange(n, dtype=np.int32), rows.counts)
     errors = rows.values - Factors(Side.of(guesses), frozen, k).predict(owners, rows.partners)
-    errors += np.float32(noise) * rng.standard_normal(len(errors), dtype=np.float32)
+    errors += np.float32(noise) * _normals(len(errors), rng)
     z, _ = solve_rows(rows, errors, in_lanes(frozen.lanes[:, :k] @ root), k, np.full(n, noise**2))
     return Side.of(guesses + z[:, :k] @ root.T)
+
+
+def _normals(n: int, rng: np.random.Generator) -> Floats:
+    """Standard normal draws by Box and Muller's rule, which is twice as fast as NumPy's own."""
+    bits = rng.bit_generator.random_raw((n + 1) // 2).view(np.uint32).reshape(2, -1)
+    both = (bits.astype(np.float32) + 0.5) / 2**32  # uniform, and never 0
+    radius, angle = np.sqrt(-2 * np.log(both[0])), 2 * np.pi * both[1]
+    np.cos(angle, out=both[0])
+    np.sin(angle, out=both[1])
+    both *= radius
+    return both.ravel()[:n]
 
 
 def draw_noise(squares: float, pairs: int, spread: float, rng: np.random.Generator) -> float:
@@ -143,11 +154,12 @@ def _error_of_average(pairs: Pairs) -> Callable[[Model], float]:
     sums, counted = np.zeros(len(pairs)), list[Factors]()
 
     def error(model: Model) -> float:
+        before, now = set(counted), set(model.draws)
         for draw in counted:
-            if draw not in model.draws:
+            if draw not in now:
                 sums[:] -= draw.predict(pairs.listeners, pairs.items)
         for draw in model.draws:
-            if draw not in counted:
+            if draw not in before:
                 sums[:] += draw.predict(pairs.listeners, pairs.items)
         counted[:] = model.draws
         return squared_distance(pairs.values, sums / len(counted))
