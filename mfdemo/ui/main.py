@@ -23,16 +23,17 @@ def main() -> None:
     st.set_page_config("mfdemo", icon, layout="wide", initial_sidebar_state="auto")
     st.logo(asset("logo.svg"), size="large")
     st.html(f"<style>{''.join(map(asset, _STYLES))}</style>")
-    with st.container(key="scripts"):
-        st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
-        if "visit" not in st.session_state:
-            components.prime()
+    scripts = st.container(key="scripts")
+    scripts.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
     _wait_for_the_engine()
 
     page = _navigate()
     path = page.url_path or "train"
     if scene := MOVED.get((path, st.query_params.get("view", ""))):
         st.switch_page(st.session_state["pages"]["lecture"], query_params={"view": scene})
+    if path == "train" and "visit" not in st.session_state:
+        with scripts:
+            components.prime()
     visit = actions.arrive(PAGES[path].views)
     if not warm_up.finished.is_set():
         with st.spinner("Compiling the code for these settings. This happens once."):
