@@ -1,6 +1,8 @@
 """Install what a benchmark needs, and run it. See docs/performance.md.
 
-python benchmarks/run.py engine|accuracy|loading|page|arrival|lecture|room|classroom [flags]
+python benchmarks/run.py NAME [flags]
+
+NAME: engine, serving, accuracy, loading, page, arrival, lecture, room, classroom or memory
 """
 
 import os
@@ -15,7 +17,8 @@ sys.path.insert(0, str(ROOT))
 
 from start import environment  # noqa: E402
 
-NAMES = ("engine", "accuracy", "loading", "page", "arrival", "lecture", "room", "classroom")
+NAMES = ("engine", "serving", "accuracy", "loading", "page", "arrival", "lecture", "room")
+NAMES += ("classroom", "memory")
 
 
 def peers_python():
@@ -34,7 +37,7 @@ if __name__ == "__main__":
     name, *flags = sys.argv[1:] or ["engine"]
     if name not in NAMES:
         sys.exit(__doc__)
-    if name == "engine":
+    if name in ("engine", "serving"):
         flags = ["--peers", peers_python(), *flags]
     python = environment(ROOT / ".venv", ROOT / "requirements-dev.txt")
     sys.exit(subprocess.call([python, "-m", f"benchmarks.{name}", *flags], cwd=ROOT))

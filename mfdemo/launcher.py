@@ -2,11 +2,12 @@
 
 import argparse
 import os
+import re
 import sys
 from importlib import import_module
 from urllib.parse import SplitResult, urlsplit
 
-from mfdemo.network import PUBLIC_URL, own_address
+from mfdemo.network import MEMORY_GB, PUBLIC_URL, own_address
 from mfdemo.paths import ROOT
 
 
@@ -29,7 +30,15 @@ def streamlit_arguments(given: list[str] | None = None) -> list[str]:
         metavar="URL",
         help="the address of a proxy, tunnel or hosting service in front of the app",
     )
+    parser.add_argument(
+        "--memory",
+        type=_gigabytes,
+        metavar="GB",
+        help="the most that the server may use; by default, half of this computer's",
+    )
     options, flags = parser.parse_known_args(given)
+    if options.memory:
+        os.environ[MEMORY_GB] = str(options.memory)
     if options.classroom:
         flags = ["--server.address=0.0.0.0", "--server.allowedHosts=*", *flags]
     if url := options.public_url:
@@ -42,6 +51,13 @@ def streamlit_arguments(given: list[str] | None = None) -> list[str]:
         # Naming an address also stops Streamlit from looking up this machine's public one.
         flags = [f"--browser.serverAddress={own_address()}", *flags]
     return ["run", str(ROOT / "app.py"), *flags]
+
+
+def _gigabytes(text: str) -> float:
+    found = re.fullmatch(r"(?i)(\d{1,5}(\.\d+)?) ?(GB?)?", text)
+    if not found or float(found[1]) < 1:
+        raise argparse.ArgumentTypeError("give 1 or more gigabytes, like 4 or 1.5")
+    return float(found[1])
 
 
 def _public_url(text: str) -> SplitResult:

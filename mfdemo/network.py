@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 
+MEMORY_GB = "MFDEMO_MEMORY_GB"
 PUBLIC_URL = "MFDEMO_PUBLIC_URL"  # the environment variable that --public-url sets
 
 _VIRTUAL_NAME = re.compile(

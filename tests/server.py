@@ -19,10 +19,12 @@ def free_port():
 
 
 @contextmanager
-def serving(log, command=(sys.executable, "-m", "mfdemo"), cwd=ROOT, base="", **environment):
+def serving(
+    log, command=(sys.executable, "-m", "mfdemo"), cwd=ROOT, flags=(), base="", **environment
+):
     """Yields (address, process) once the server answers."""
     port = free_port()
-    flags = [f"--server.port={port}", "--server.headless=true"]
+    flags = [f"--server.port={port}", "--server.headless=true", *flags]
     with log.open("w") as output:
         process = subprocess.Popen(
             [*command, *flags], cwd=cwd, env=os.environ | environment, stdout=output, stderr=output

@@ -17,6 +17,7 @@ import mfdemo
 from mfdemo.data import lastfm
 from mfdemo.data.columns import from_columns
 from mfdemo.engine.algorithms import ALGORITHMS
+from mfdemo.pausing import watched_by
 from mfdemo.recommend import everyone
 from mfdemo.render import tables
 from tests.samples import awkward_plays, from_rows
@@ -171,12 +172,13 @@ def test_similar_finds_a_planted_group():
 
 def test_blocks_change_no_list_and_the_csv_says_how_far_it_is(small, monkeypatch):
     run = mfdemo.train(small)
-    whole, file = run.recommend_all(), tables.whole_lists_csv(run, "predicted")
+    whole, file = run.recommend_all(), tables.lists_csv(run, "predicted")
     monkeypatch.setattr(everyone, "_MOST_PRODUCTS", 1)
     monkeypatch.setattr(everyone, "THREADS", 1)
-    shares, pieces = zip(*tables.lists_csv(run, "predicted"), strict=True)
-    assert len(shares) > 2 and list(shares) == sorted(shares) and shares[-1] == 1
-    assert run.recommend_all().equals(whole) and b"".join(pieces) == file
+    with watched_by((shares := []).append):
+        in_pieces = tables.lists_csv(run, "predicted")
+    assert len(shares) > 2 and shares == sorted(shares) and shares[-1] == 1
+    assert run.recommend_all().equals(whole) and in_pieces == file
     pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(file))[list(whole)], whole, rtol=1e-5)
 
 

@@ -4,8 +4,9 @@ import hashlib
 import html
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from mfdemo.data.directory import Directory
 
 _MOST_SPLITS = 12
-_SPLIT_ROOM = 3_000_000  # pairs, over all the splits that one data set remembers
+_SPLIT_ROOM = 1_500_000  # pairs, over all the splits that one data set remembers
 
 
 class DataError(ValueError):
@@ -163,9 +164,17 @@ class Data:
     @property
     @remembered
     def split(self) -> Callable[[SplitSettings], Split]:
-        """Recent splits are remembered, and so is whatever was fitted to them."""
-        room = min(max(_SPLIT_ROOM // len(self), 1), _MOST_SPLITS)
-        return lru_cache(room)(partial(split, self.pairs))
+        """Recent splits are remembered, with whatever was fitted to them. So are any in use."""
+        pairs, in_use = self.pairs, WeakValueDictionary[SplitSettings, Split]()
+
+        def find(settings: SplitSettings) -> Split:
+            return in_use.get(settings) or in_use.setdefault(settings, split(pairs, settings))
+
+        return lru_cache(self.splits_kept)(find)
+
+    @property
+    def splits_kept(self) -> int:
+        return min(max(_SPLIT_ROOM // len(self), 1), _MOST_SPLITS)
 
     def to_model_scale(self, values: Floats) -> Floats:
         values = values.astype(np.float32)

@@ -23,10 +23,7 @@ ABOUT = About(
     "artist",
     credit=LICENCE,
 )
-CODE = """from mfdemo.data import lastfm
-
-lastfm.download()  # for non-commercial use
-data = lastfm.load()"""
+CODE = "\ndata = mfdemo.datasets.lastfm()  # for non-commercial use"
 
 
 def cached_path() -> Path:

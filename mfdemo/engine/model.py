@@ -29,6 +29,10 @@ class Side:
     def of(cls, vectors: Floats) -> "Side":
         return cls(in_lanes(vectors), np.zeros(len(vectors), np.float32))
 
+    @classmethod
+    def zeros(cls, size: int, k: int) -> "Side":
+        return cls(aligned(size, padded(k)), np.zeros(size, np.float32))
+
     @property
     def nbytes(self) -> int:
         return self.lanes.nbytes + self.biases.nbytes
@@ -120,9 +124,13 @@ class Model:
         """The same predictions from one wide pair of matrices: faster for many listeners."""
         if len(self.draws) == 1:
             return self
-        U = np.hstack([draw.U for draw in self.draws]) / len(self.draws)
-        V = np.hstack([draw.V for draw in self.draws])
-        return Model.of(Factors(Side.of(U), Side.of(V), U.shape[1]))
+        last, k = self.draws[-1], self.draws[-1].k
+        width = k * len(self.draws)
+        listeners, items = Side.zeros(len(last.U), width), Side.zeros(len(last.V), width)
+        for n, draw in enumerate(self.draws):
+            listeners.lanes[:, n * k : (n + 1) * k] = draw.U / len(self.draws)
+            items.lanes[:, n * k : (n + 1) * k] = draw.V
+        return Model.of(Factors(listeners, items, width))
 
     def _average(self, arrays: Iterator[Floats]) -> Floats:
         mean = next(arrays)
@@ -188,7 +196,7 @@ def start(train: Pairs, k: int, biased: bool, rng: np.random.Generator) -> Facto
 def _random_side(size: int, k: int, spread: float | Floats, rng: np.random.Generator) -> Side:
     """Uniform random factors with this standard deviation. Sixteen random bits each are plenty."""
     coarse = rng.bit_generator.random_raw(-(-size * k // 4)).view(np.int16)[: size * k]
-    side = Side(aligned(size, padded(k)), np.zeros(size, np.float32))
+    side = Side.zeros(size, k)
     scale = np.asarray(spread * np.sqrt(3) / 2**15, np.float32)
     np.multiply(coarse.reshape(size, k), scale, out=side.lanes[:, :k])
     return side

@@ -12,10 +12,12 @@ from mfdemo.kernels import podium, scanning
 from mfdemo.kernels.arrays import Floats, Ints
 from mfdemo.kernels.cores import for_each, one_blas_thread
 from mfdemo.kernels.rows import Rows
+from mfdemo.pausing import checkpoint
 
 # Factors, which is quickest; or listeners → a new array, with a row of item scores for each.
 Scorer = Factors | Callable[[Ints], Floats]
 
+_PRODUCTS_BETWEEN_PAUSES, _NUMPY_EFFORT = 10**10, 400  # a score in NumPy costs so many
 LIST_LENGTH = 10
 _BLOCK_CELLS = 1 << 18  # the whole table of scores is never built
 _QUICK_CELLS, _QUICK_LISTENERS = 30_000_000, (200, 3000)
@@ -40,7 +42,13 @@ class Exam:
     sampled: bool
 
     def quality(self, scorer: Scorer) -> Quality:
-        return self.mark(top_lists(scorer, self.left_out, self.listeners, self.items)[0])
+        width = _NUMPY_EFFORT if callable(scorer) else scorer.k
+        pieces = 1 + len(self.listeners) * self.items * width // _PRODUCTS_BETWEEN_PAUSES
+        lists = []
+        for some in np.array_split(self.listeners, pieces):
+            checkpoint()
+            lists.append(top_lists(scorer, self.left_out, some, self.items)[0])
+        return self.mark(np.concatenate(lists))
 
     def mark(self, lists: Ints) -> Quality:
         if not len(lists):

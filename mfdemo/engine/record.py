@@ -60,7 +60,7 @@ class Method:
         "raise λ or lower k",
     )
     one_core: bool = False  # it leaves a core free, to mark one model while it makes the next
-    model_bytes: int = 5_000_000  # what one model is charged in the server's cache
+    draws_kept: Callable[[int], int] = lambda size: 1  # in one model, given the bytes of each
 
     @property
     def predicts_amounts(self) -> bool:

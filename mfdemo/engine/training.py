@@ -12,6 +12,7 @@ from mfdemo.engine.record import Models
 from mfdemo.engine.settings import Settings
 from mfdemo.engine.split import Split
 from mfdemo.kernels.cores import alongside
+from mfdemo.pausing import checkpoint
 
 _BLOW_UP = 10  # training error this many times the values' own size has diverged
 _MARKING_EFFORT = 80  # for each pair, as `cores` counts work
@@ -71,6 +72,7 @@ def steps(split: Split, settings: Settings, every: int = 1) -> Iterator[Step]:
             best, best_loss, best_iteration = position, loss, iteration
         seconds += perf_counter() - clock
         yield Step(iteration, *marks, seconds, best, model, method.metric.name)
+        checkpoint()
         clock = perf_counter()
         if settings.patience and iteration - best_iteration >= settings.patience:
             return

@@ -26,12 +26,19 @@ def contrast(run: Trained, order: str = OWN) -> Work[list[Column]]:
             runs = {f"This run: {name}": runs.pop("This run", run), **runs}
         elif name in presets:
             runs[name] = yield from trained(run.data, presets[name])
-    columns = []
-    for title, each in runs.items():
-        audience = Audience.examined(each)
-        columns.append(
-            Column(title, in_full(each.settings), audience, order, audience.quality(order))
-        )
-    chart = columns[0].audience
+    return [*(_column(title, each, order) for title, each in runs.items()), _chart(run)]
+
+
+def at_hand(run: Trained, order: str) -> tuple[Column, Column]:
+    """The two columns that need no other model."""
+    return _column("This run", run, order), _chart(run)
+
+
+def _column(title: str, run: Trained, order: str) -> Column:
+    audience = Audience.examined(run)
+    return Column(title, in_full(run.settings), audience, order, audience.quality(order))
+
+
+def _chart(run: Trained) -> Column:
     about = "No model: the items with the most listeners"
-    return [*columns, Column(ORDERS[POPULAR], about, chart, POPULAR, chart.quality(POPULAR))]
+    return _column(ORDERS[POPULAR], run, POPULAR)._replace(settings=about)

@@ -1,6 +1,5 @@
 """Lists as tables, and CSV files that open safely in a spreadsheet."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 
 from mfdemo.data.dataset import Data
 from mfdemo.kernels.arrays import Floats, Ints
+from mfdemo.pausing import checkpoint
 from mfdemo.recommend.everyone import in_blocks
 from mfdemo.recommend.lists import Audience
 from mfdemo.runs import Trained
@@ -45,9 +45,9 @@ def scored(
     return pd.DataFrame(columns, copy=False)
 
 
-def lists_csv(run: Trained, order: str) -> Iterator[tuple[float, bytes]]:
-    """Every listener's top ten, a piece of the file at a time, with the share that is done."""
-    data, audience = run.data, Audience.of(run)
+def lists_csv(run: Trained, order: str) -> bytes:
+    """Every listener's top ten, made a piece at a time."""
+    data, audience, pieces = run.data, Audience.of(run), []
     for number, block in enumerate(in_blocks(run, order, most_rows=_ROWS_IN_A_PIECE)):
         who = {"listener": data.listeners.take(block.listeners), "rank": block.ranks}
         amounts = audience.amounts(block.listeners, block.items)
@@ -57,8 +57,6 @@ def lists_csv(run: Trained, order: str) -> Iterator[tuple[float, bytes]]:
             np.array([float(f"{score:.6g}") for score in block.scores.tolist()]),
             None if amounts is None else amounts.round(2),
         )
-        yield block.done, as_csv(table, header=number == 0)
-
-
-def whole_lists_csv(run: Trained, order: str) -> bytes:
-    return b"".join(piece for _, piece in lists_csv(run, order))
+        pieces.append(as_csv(table, header=number == 0))
+        checkpoint(block.done)
+    return b"".join(pieces)

@@ -1,6 +1,6 @@
 """Every change to a visit. Widgets call these back, before the page is drawn."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -11,15 +11,14 @@ import streamlit as st
 from mfdemo.data import bundled
 from mfdemo.data.dataset import Data, DataError
 from mfdemo.engine.settings import DEFAULTS, Settings
-from mfdemo.lessons.presets import preset, suited_algorithm
+from mfdemo.lessons.presets import known, preset, suited_algorithm
 from mfdemo.lessons.tuning import LARGE, family, first_guess
 from mfdemo.room import rehearsal
 from mfdemo.room.registry import rooms
 from mfdemo.room.room import Room
-from mfdemo.ui import internals, link, memory, presenting
+from mfdemo.ui import internals, link, memory, presenting, sizes
 from mfdemo.ui.visit import Pin, Visit, lastfm_data
-
-_SEARCHING = "Finding good settings for this data"
+from mfdemo.ui.waiting import Errand
 
 
 def current() -> Visit:
@@ -50,15 +49,23 @@ def switch_model(settings: Settings) -> None:
 
 
 def use_preset(name: str) -> None:
-    with st.spinner(_SEARCHING):
-        use_settings(preset(name, current().data, current().settings))
+    _search(lambda: use_settings(preset(name, current().data, current().settings)))
+
+
+def _search(work: Callable[[], object], label: str = "Finding good settings") -> None:
+    size = sizes.trials(current().data, current().settings)
+    tuned = known(current().data, current().settings) if current().shared else None
+    memory.private().errand = Errand(label, work, 0 if tuned else size)
 
 
 def use_algorithm(name: str) -> None:
     """Keep the other settings, unless λ means something quite different in the new algorithm."""
     before = current().settings
     after = before.but(algorithm=name)
-    update(settings=after if after.method.metric is before.method.metric else _suited(after))
+    if after.method.metric is before.method.metric:
+        update(settings=after)
+    else:
+        _suit(after)
 
 
 def use_source(source: str) -> None:
@@ -73,16 +80,20 @@ def use_source(source: str) -> None:
     suited = settings.but(algorithm=suited_algorithm(data))
     if suited.method.metric is not settings.method.metric:
         settings = suited
-    update(settings=_suited(settings))
+    _suit(settings)
 
 
-def _suited(settings: Settings) -> Settings:
-    """Just right or, where the search for that would keep the visitor waiting, its first guess."""
-    data = current().data
-    if len(data.split(settings.split).train) > LARGE:
-        return first_guess(data, family(settings))
-    with st.spinner(_SEARCHING):
-        return preset("Just right", data, settings)
+def _suit(settings: Settings) -> None:
+    """A first guess, and then Just right, unless that search would keep the visitor waiting."""
+    update(settings=settings)
+
+    def search() -> None:
+        data = current().data
+        update(settings=first_guess(data, family(settings)))
+        if len(data.split(settings.split).train) <= LARGE:
+            update(settings=preset("Just right", data, settings))
+
+    _search(search)
 
 
 def lastfm_arrived() -> None:
@@ -128,11 +139,15 @@ def close_room() -> None:
 
 def toggle_pin() -> None:
     visit = current()
-    pins = dict(visit.pins)
-    if not pins.pop(visit.key, None):
+
+    def pin() -> None:
         visit.recording().advance(float("inf"))
-        pins[visit.key] = Pin.of(visit.recording().run)
-    update(pins=pins)
+        update(pins={**visit.pins, visit.key: Pin.of(visit.recording().run)})
+
+    if visit.key in visit.pins:
+        update(pins={key: pin for key, pin in visit.pins.items() if key != visit.key})
+    else:
+        _search(pin, "Judging this run")
 
 
 def clear_pins() -> None:
@@ -142,7 +157,7 @@ def clear_pins() -> None:
     update(pins={key: pin for key, pin in visit.pins.items() if key not in shown})
 
 
-def arrive(views: Collection[str | None]) -> Visit:
+def arrive(views: Collection[str | None]) -> None:
     """Bring the visit in line with its address and with this page's views."""
     query = st.query_params.to_dict()
     # Only a link or Back is followed: a quick second click still carries the address of before.
@@ -168,6 +183,12 @@ def arrive(views: Collection[str | None]) -> Visit:
     if current().source == "room" and not _take_room_data():
         use_source(link.BUILT_IN[0])
         notify("This browser has no room with enough answers, so this is the simulated data.")
+    if arrived:
+        st.session_state["opened"] = query, None
+
+
+def settle() -> Visit:
+    """What follows from the visit as it now is."""
     _steer_the_phones()
     listener, data = current().listener, current().data
     if listener not in data.listeners:
@@ -179,8 +200,8 @@ def arrive(views: Collection[str | None]) -> Visit:
     key, recording = memory.private().slots.get("run", (None, None))
     if recording and key != current().key:
         update(previous={key: recording.run.curve})
-    if arrived:
-        st.session_state["opened"] = query, link.write(current())
+    query, written = st.session_state["opened"]
+    st.session_state["opened"] = query, written or link.write(current())
     return current()
 
 

@@ -14,6 +14,7 @@ import streamlit as st
 from mfdemo.render.assets import asset
 from mfdemo.render.charts.style import Figure
 from mfdemo.ui import files, internals
+from mfdemo.ui.turns import Urgency
 
 _HTML = {
     "chart": '<div class="mf-root mf-chart" role="img"></div>',
@@ -73,21 +74,16 @@ def chart(
     mount("chart", key, data, on_clicked_change=clicked)
 
 
-def ask_for_more() -> None:
-    """Some work is unfinished: once this page is drawn, run the script again."""
-    st.session_state["unfinished"] = True
-
-
-def pulse(paused: bool) -> None:
+def pulse(urgency: Urgency | None) -> None:
     """Have the browser ask through a fragment. A plain request would stop a click's own run."""
-    st.session_state["beat"] = monotonic()
-    st.session_state["pulsing"] = st.session_state.pop("unfinished", False) and not paused
-    if st.session_state["pulsing"]:
+    st.session_state["beat"], st.session_state["pulsing"] = monotonic(), urgency
+    if urgency:
         st.fragment(mount)("pulse", "pulse", st.session_state["beat"], on_more_change=_run_again)
 
 
 def _run_again() -> None:
     if not overtaken():
+        st.session_state["pulsed"] = st.session_state["pulsing"]
         st.rerun()
 
 

@@ -1,6 +1,5 @@
 """Everything in Python that reaches past Streamlit's public API. Check it after an upgrade."""
 
-import asyncio
 import json
 from pathlib import Path
 
@@ -61,5 +60,10 @@ def drop_uploaded_files() -> None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
-def close_session(session: str, loop: asyncio.AbstractEventLoop) -> None:
-    loop.call_soon(runtime.get_instance().close_session, session)
+def is_connected(session: str) -> bool:
+    return runtime.get_instance().is_active_session(session)
+
+
+def close_session(session: str) -> None:
+    """From the server's own thread."""
+    runtime.get_instance().close_session(session)

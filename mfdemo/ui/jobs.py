@@ -11,17 +11,18 @@ from typing import Generic, TypeVar
 from mfdemo.data.dataset import Data
 from mfdemo.engine.model import Model, Side
 from mfdemo.engine.settings import Settings
+from mfdemo.pausing import checkpoint, watched_by
 from mfdemo.runs import Trained, train_stepwise
+from mfdemo.ui import budget, sizes, turns
 
 Result = TypeVar("Result")
-
-KEPT_BYTES = 10_000_000  # of earlier models, for each recording
 
 
 class Job(Generic[Result]):
     """Collects what `work` yields. It yields None wherever it can pause with nothing new."""
 
-    def __init__(self, work: Iterator[Result | None]) -> None:
+    def __init__(self, work: Iterator[Result | None], working_bytes: int = 0) -> None:
+        self._claim: budget.Claim | None = budget.claim(working_bytes, passing=True)
         self.results: list[Result] = []
         self.done = False
         self._work, self._lock = work, Lock()
@@ -29,21 +30,23 @@ class Job(Generic[Result]):
 
     def advance(self, seconds: float) -> None:
         """Work until the first pause after `seconds`."""
-        deadline = perf_counter() + seconds
+        deadline = perf_counter() + turns.allowance(seconds)
         while not self.done:
-            with self._lock:  # visitors with the same settings share a job
+            # Visitors with the same settings share a job, so none may interrupt it from inside.
+            with self._lock, watched_by(None):
                 if self._failure:
                     raise self._failure
                 try:
                     result = next(self._work)
                 except StopIteration:
-                    self.done = True
+                    self.done, self._claim = True, None
                 except Exception as error:
-                    self._failure = error
+                    self._failure, self._claim = error, None
                     raise
                 else:
                     if result is not None:
                         self.results.append(result)
+            checkpoint()
             if perf_counter() >= deadline:
                 return
 
@@ -54,10 +57,14 @@ class Recording:
     A run is deterministic, so `replay` can bring back the models that were let go.
     """
 
-    def __init__(self, data: Data, settings: Settings) -> None:
+    def __init__(self, data: Data, settings: Settings, room: int) -> None:
+        """`room` is how many bytes of earlier models to keep."""
         self.data, self.settings = data, settings
+        self._split_claim = budget.claim(sizes.split(data), shared_as=(id(data), settings.split))
+        self._claim = budget.claim(sizes.model(data, settings) + room)
         self._tape = _Tape()
-        self._job: Job[None] = Job(self._tape.record(data, settings))
+        work = self._tape.record(data, settings, room)
+        self._job: Job[None] = Job(work, sizes.training(data, settings))
         self._job.advance(0)
 
     @property
@@ -86,9 +93,9 @@ class Recording:
         for step, run in train_stepwise(self.data, self.settings):
             yield len(run.curve) - 1, step.model
 
-    def model_at(self, position: int) -> Model:
-        kept = self.kept().get(position)
-        return kept or next(model for at, model in self.replay() if at == position)
+    def claim_for_replay(self) -> budget.Claim:
+        size = sizes.model(self.data, self.settings) + sizes.training(self.data, self.settings)
+        return budget.claim(size, passing=True)
 
 
 class _Tape:
@@ -99,9 +106,8 @@ class _Tape:
     def __init__(self) -> None:
         self.models: list[Model] = []
 
-    def record(self, data: Data, settings: Settings) -> Iterator[None]:
+    def record(self, data: Data, settings: Settings, room: int) -> Iterator[None]:
         held: set[Side] = set()
-        room = KEPT_BYTES
         for step, run in train_stepwise(data, settings):
             if room >= 0 and not run.diverged:
                 room -= sum(side.nbytes for side in step.model.sides - held)

@@ -14,8 +14,8 @@ from mfdemo.render.reading import ENCODINGS, FORMS, SEPARATORS
 from mfdemo.ui import uploads, widgets
 
 _NONE = "none"  # a select box can't hold None
-_AUTOMATIC = {_NONE: "Decide for me"}
-_YES_NO = {True: "Yes", False: "No"}
+_AUTOMATIC: dict[Any, str] = {_NONE: "Decide for me"}
+_YES_NO: dict[Any, str] = {True: "Yes", False: "No"}
 _MOST_COLUMNS = 200
 
 
@@ -40,7 +40,7 @@ def layout_editor(upload: Upload) -> None:
         value = _NONE if value is None else value
         options = {**options, value: options.get(value, str(value))}
         how = bound(name, value, index=list(options).index(value))
-        st.selectbox(label, list(options), format_func=options.get, filter_mode=None, **how)
+        st.selectbox(label, list(options), format_func=options.__getitem__, filter_mode=None, **how)
 
     apply = that_apply(layout) if layout else set()
     with st.grid(4, min_column_width=180):
@@ -84,5 +84,5 @@ def _value_pickers(layout: Layout, pick: Callable[..., None]) -> None:
     marks = _AUTOMATIC | {".": "Point: 1.5", ",": "Comma: 1,5"}
     pick("Decimal mark", "decimal", marks, layout.decimal)
     pick("0 means not heard", "zero_is_blank", {**_AUTOMATIC, **_YES_NO}, layout.zero_is_blank)
-    codes = {**_AUTOMATIC, False: "There is none", -1: "−1", 9: "9", 99: "99"}
+    codes: dict[Any, str] = {**_AUTOMATIC, False: "There is none", -1: "−1", 9: "9", 99: "99"}
     pick("Code for not rated", "not_rated", codes, layout.not_rated)

@@ -1,6 +1,8 @@
 """One run of the script: state in, a page out."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -8,7 +10,17 @@ import streamlit as st
 
 from mfdemo.data.dataset import Data
 from mfdemo.render.assets import asset
-from mfdemo.ui import actions, components, internals, pickers, presenting, warm_up, widgets
+from mfdemo.ui import (
+    actions,
+    budget,
+    components,
+    internals,
+    pickers,
+    presenting,
+    waiting,
+    warm_up,
+    widgets,
+)
 from mfdemo.ui.navigation import MOVED, PAGES, Page
 from mfdemo.ui.rehearsals import rehearse
 from mfdemo.ui.sidebar import download_dialog, sidebar
@@ -27,6 +39,11 @@ def main() -> None:
     scripts.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
     _wait_for_the_engine()
 
+    with waiting.a_turn(scripts):
+        _draw(scripts)
+
+
+def _draw(scripts: Any) -> None:
     page = _navigate()
     path = page.url_path or "train"
     if scene := MOVED.get((path, st.query_params.get("view", ""))):
@@ -34,7 +51,10 @@ def main() -> None:
     if path == "train" and "visit" not in st.session_state:
         with scripts:
             components.prime()
-    visit = actions.arrive(PAGES[path].views)
+    actions.arrive(PAGES[path].views)
+    no_room = _if_there_is_room(waiting.run_errand)
+    visit = actions.settle()
+    waiting.showing((path, visit.view, visit.key, visit.replays))
     if not warm_up.finished.is_set():
         with st.spinner("Compiling the code for these settings. This happens once."):
             rehearse(visit.settings)
@@ -47,14 +67,26 @@ def main() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 widgets.notice(" ".join(visit.notices), "warning")
                 st.button("Dismiss", on_click=partial(actions.update, notices=()))
-        with st.container(key=f"page_{page.url_path}"):
-            page.run()
+        if no_room:
+            widgets.notice(f"{no_room} Your data and runs are unchanged.", "warning")
+        with st.container(key=f"page_{page.url_path}"), suppress(waiting.Stopped):
+            if no_room := _if_there_is_room(page.run):
+                widgets.notice(no_room, "warning")
     if visit.source == "room" and path not in ("room", "lecture", "export"):
         st.fragment(_follow_the_room, run_every=_ROOM_SECONDS)(visit.data)
     actions.write_address(visit)
     if visit.wants_lastfm:
         download_dialog()
-    components.pulse(paused=visit.wants_lastfm)
+    waiting.go_on(paused=visit.wants_lastfm)
+
+
+def _if_there_is_room(work: Callable[[], object]) -> str:
+    """Otherwise the reason."""
+    try:
+        work()
+    except budget.NoRoom as no_room:
+        return waiting.for_memory(no_room)
+    return ""
 
 
 def _wait_for_the_engine() -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 from time import monotonic
 from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 import streamlit as st
@@ -16,15 +17,17 @@ from cachetools import LRUCache, TTLCache
 from mfdemo.data.dataset import Data
 from mfdemo.data.upload import Upload
 from mfdemo.english import counted
-from mfdemo.ui import internals, presenting
+from mfdemo.ui import budget, internals, presenting, sizes
 
 Value = TypeVar("Value")
 
-SHARED_BYTES = 200_000_000
+SHARED_BYTES = 100_000_000
+_TAPE, _ALL_TAPES = 10_000_000, 150_000_000  # of earlier models, for one run and for everyone's
 _SMALL = 1_000_000  # charged for an entry that holds no factors
 
 _shared: LRUCache[Hashable, tuple[Any, int]] = LRUCache(SHARED_BYTES, lambda entry: entry[1])
 _lock = Lock()
+_upload_claims = WeakKeyDictionary[Upload, budget.Claim]()
 
 
 @dataclass(eq=False)
@@ -32,12 +35,14 @@ class Private:
     """One visitor's uploads and unfinished work."""
 
     browser: str | None = None
+    used: set[str] = field(default_factory=set)  # the slots that the present page has asked for
     slots: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
     upload: Upload | None = None  # the one in use
     draft: Upload | None = None  # one that is not yet accepted
     before: tuple[Upload | None, Any] | None = None  # the upload and the visit that Undo restores
     history: Data | None = None  # the visitor's own listening, for "Add yourself"
     room_data: Data | None = None  # the room's answers, as they were when this page was last drawn
+    errand: Any = None  # long work that a click has asked for; see `waiting`
     has_uploaded: bool = False
     seen: float = field(default_factory=monotonic)  # when their tab was last connected
 
@@ -49,6 +54,10 @@ _bereft: TTLCache[str | None, bool] = TTLCache(10_000, 12 * 3600)  # browsers th
 def private() -> Private:
     session = internals.session_id()
     return _visitors.get(session) or _visitors.setdefault(session, Private(presenting.secret()))
+
+
+def tape_room() -> int:
+    return min(_TAPE, _ALL_TAPES // max(len(_visitors), 1))
 
 
 def _grace_seconds() -> int:
@@ -68,12 +77,18 @@ def lost_an_upload() -> bool:
 
 
 def see_who_left() -> None:
+    if _forget_the_absent():
+        _hand_back_memory()
+
+
+def _forget_the_absent() -> bool:
     """A visitor's work ends when they leave. Their uploads wait a while, in case they return."""
     tidy = False
     for session, visitor in list(_visitors.items()):
         if internals.is_connected(session):
             visitor.seen = monotonic()
             continue
+        tidy |= bool(visitor.has_uploaded and visitor.slots)
         visitor.slots.clear()
         if not visitor.has_uploaded or monotonic() - visitor.seen > _grace_seconds():
             del _visitors[session]
@@ -83,9 +98,7 @@ def see_who_left() -> None:
             if visitor.browser and (visitor.upload or visitor.history):
                 with _lock:
                     _bereft[visitor.browser] = True
-    visitor = None  # type: ignore[assignment]
-    if tidy:
-        _hand_back_memory()
+    return tidy
 
 
 def _hand_back_memory() -> None:
@@ -104,11 +117,35 @@ def forget_uploaded_files() -> None:
     internals.drop_uploaded_files()
 
 
+def _make_room() -> None:
+    """Forget what can be worked out again, and is not on this visitor's page."""
+    visitor = _visitors.get(internals.session_id(), Private())
+    spare = visitor.slots.keys() - visitor.used
+    for slot in spare:
+        visitor.slots.pop(slot, None)
+    with _lock:
+        freed = bool(spare or _shared)
+        _shared.clear()
+    if freed:
+        _hand_back_memory()
+
+
+budget.spare.append(_make_room)
+
+
+def keep(upload: Upload | None) -> Upload | None:
+    """Count an upload against the budget for as long as it lives."""
+    if upload:  # what was claimed for reading it is larger, and is about to end
+        _upload_claims[upload] = budget.record(sizes.upload(upload))
+    return upload
+
+
 def remember(
     slot: str, key: Hashable, make: Callable[[], Value], shared: bool, size: int = _SMALL
 ) -> Value:
     """The visitor keeps one value in each slot. Shared values also serve other visitors."""
     slots = private().slots
+    private().used.add(slot)
     if slot not in slots or slots[slot][0] != key:
         slots.pop(slot, None)
         slots[slot] = key, _from_shared((slot, key), make, size) if shared else make()

@@ -1,22 +1,17 @@
 """The work behind the Train page, done a slice at a time."""
 
 from collections.abc import Iterator
-from threading import Lock
 from time import perf_counter
-
-from cachetools import TTLCache
 
 from mfdemo.engine.model import Model
 from mfdemo.engine.ranking import Quality, exam
 from mfdemo.lessons.shortfall import Shortfall, shortfall
 from mfdemo.lessons.verdict import Verdict, judge
 from mfdemo.recommend.lists import Audience, Top
-from mfdemo.ui import internals
+from mfdemo.ui import budget, sizes, turns
 from mfdemo.ui.jobs import Job, Recording
 
 _QUICK_RANKING = 1e9  # multiplications; past this, only the last step's lists are all checked
-_CROWD = 8  # visitors who trained in the last 10 seconds; from there on, the same
-_recent, _recent_lock = TTLCache[str, None](_CROWD, ttl=10), Lock()
 
 
 class Lists:
@@ -26,6 +21,7 @@ class Lists:
         self.recording, self.listener, self.order = recording, listener, order
         self.tops: dict[int, Top] = {}
         self._replay: Iterator[tuple[int, Model]] = recording.replay()
+        self._claim: budget.Claim | None = None
 
     @property
     def done(self) -> bool:
@@ -33,14 +29,17 @@ class Lists:
 
     def advance(self, seconds: float) -> None:
         """Train on, noting each new step's list; then go back for any that are missing."""
-        deadline, recording = perf_counter() + seconds, self.recording
+        deadline, recording = perf_counter() + turns.allowance(seconds), self.recording
         for position, model in recording.kept().items():
             self._note(position, model)
-        while not recording.done and perf_counter() < deadline:
+        while not recording.done and (perf_counter() < deadline or len(recording.run.curve) < 2):
             recording.advance(0)
             self._note(*recording.newest)
         while not self.done and perf_counter() < deadline:
+            self._claim = self._claim or recording.claim_for_replay()
             self._note(*next(self._replay))
+        if self.done:
+            self._replay, self._claim = iter(()), None
 
     def _note(self, position: int, model: Model) -> None:
         if position not in self.tops:
@@ -57,19 +56,12 @@ class Findings:
         self.qualities: dict[int, Quality] = {}
 
 
-def _is_crowded() -> bool:
-    """Counts this visitor in. Checking every step's lists would hold up a class's sliders."""
-    with _recent_lock:
-        _recent[internals.session_id()] = None
-        return len(_recent) >= _CROWD
-
-
 def study(recording: Recording, order: str) -> tuple[Findings, Job[None]]:
     """The findings, and the job that fills them in: what the viewer needs soonest comes first."""
     findings, run = Findings(), recording.run
     width = sum(draw.k for draw in run.model.draws)
     cost = len(exam(run.split).listeners) * len(run.data.items) * width
-    quick = not _is_crowded() and cost <= _QUICK_RANKING
+    quick = not turns.is_crowded() and cost <= _QUICK_RANKING
 
     def examine(models: Iterator[tuple[int, Model]]) -> Iterator[None]:
         for position, model in models:
@@ -84,4 +76,4 @@ def study(recording: Recording, order: str) -> tuple[Findings, Job[None]]:
         if quick and len(findings.qualities) < len(run.curve):
             yield from examine(recording.replay())
 
-    return findings, Job(work())
+    return findings, Job(work(), sizes.trials(run.data, run.settings))

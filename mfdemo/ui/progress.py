@@ -11,14 +11,13 @@ from mfdemo.lessons import sweeps
 from mfdemo.lessons.shortfall import shortfall
 from mfdemo.lessons.trials import Work
 from mfdemo.runs import Trained
-from mfdemo.ui import actions, components, memory
-from mfdemo.ui.jobs import KEPT_BYTES, Job
+from mfdemo.ui import actions, memory, sizes, waiting
+from mfdemo.ui.jobs import Job
 from mfdemo.ui.visit import View, Visit
+from mfdemo.ui.waiting import SLICE, ask_for_more
 from mfdemo.ui.widgets import notice
 
 Result = TypeVar("Result")
-
-SLICE = 0.15  # seconds of long work between two updates of the page
 
 
 def with_run(view: Callable[[Visit, Trained], None]) -> View:
@@ -29,12 +28,9 @@ def with_run(view: Callable[[Visit, Trained], None]) -> View:
         recording.advance(2 * SLICE)
         run = recording.run
         if not recording.done:
-            components.ask_for_more()
-            done = run.curve[-1].iteration
-            st.progress(
-                done / run.settings.iterations,
-                f"Training: step {done:g} of {run.settings.iterations}",
-            )
+            done, planned = run.curve[-1].iteration, run.settings.iterations
+            ask_for_more("Training", done / planned)
+            st.progress(done / planned, f"Training: step {done:g} of {planned}")
             return
         if run.diverged:
             with st.container(key="diverged"):
@@ -55,36 +51,34 @@ def swept(
     # The swept settings are left out of the key, so clicking a point doesn't start it over.
     key = visit.key_of(sweeps.varied(visit.settings, grid[0])), repr(grid), repr(how)
     work = partial(sweeps.points, visit.data, visit.settings, grid, **how)
-    job = visit.remember(slot, key, lambda: Job(work()), size=visit.settings.method.model_bytes)
-    stopped = st.session_state.get("stopped") == hash(key)
-    if not stopped:
+    size = sizes.trials(visit.data, visit.settings) + sizes.split(visit.data) * bool(how.get("cv"))
+    job = visit.remember(slot, key, lambda: Job(work(), size))
+    if not waiting.is_stopped():
         job.advance(SLICE if job.results else SLICE / 3)
     done, points = job.done, list(job.results)
     with st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
         if done:
             st.caption(finished)
             return points
-        if not stopped:
-            components.ask_for_more()
-        state = "Cancelled after" if stopped else "Trained"
+        state = "Cancelled after" if waiting.is_stopped() else "Trained"
         st.progress(len(points) / len(grid), f"{state} {len(points)} of {len(grid)}")
-        toggle = partial(st.session_state.update, stopped=None if stopped else hash(key))
-        st.button("Continue" if stopped else "Cancel", key="stop", size="small", on_click=toggle)
+        waiting.own_controls()
     return points
 
 
 def awaited(
-    slot: str, key: Hashable, work: Callable[[], Work[Result]], shared: bool
+    slot: str, key: Hashable, label: str, work: Callable[[], Work[Result]], visit: Visit | None
 ) -> list[Result]:
     """The result of some trials, in a list that stays empty until they have all run."""
 
     def collect() -> Iterator[tuple[Result] | None]:
         yield ((yield from work()),)
 
-    job = memory.remember(slot, key, lambda: Job(collect()), shared, size=KEPT_BYTES // 2)
+    size, shared = (sizes.trials(visit.data, visit.settings), visit.shared) if visit else (0, True)
+    job = memory.remember(slot, key, lambda: Job(collect(), size), shared)
     job.advance(SLICE)
     if not job.done:
-        components.ask_for_more()
+        ask_for_more(label)
     return [result for (result,) in job.results]
 
 
@@ -92,7 +86,8 @@ def mention_shortfall(visit: Visit, run: Trained) -> None:
     """If the lists lose to a popularity chart, say why, and offer what does better."""
     order = visit.list_order
     work = partial(shortfall, run, order)
-    for found in filter(None, awaited("shortfall", (visit.key, order), work, visit.shared)):
+    results = awaited("shortfall", (visit.key, order), "Checking the lists", work, visit)
+    for found in filter(None, results):
         with st.container(horizontal=True, vertical_alignment="center", key="shortfall"):
             notice(f"These lists lose to a popularity chart. {found.reason}", "warning")
             if found.switch:

@@ -9,12 +9,14 @@ from threading import Timer
 import streamlit as st
 
 from mfdemo.room.registry import rooms
+from mfdemo.ui import memory
 
 
-async def _expire_rooms() -> None:
+async def _tidy_up() -> None:
     while True:
-        await asyncio.sleep(60)
+        await asyncio.sleep(1)
         rooms.expire()
+        memory.see_who_left()
 
 
 @asynccontextmanager
@@ -23,6 +25,6 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):
         address = f"http://localhost:{st.get_option('server.port')}"
         Timer(0.3, webbrowser.open, [address]).start()
-    expiring = asyncio.create_task(_expire_rooms())
+    tidying = asyncio.create_task(_tidy_up())
     yield
-    expiring.cancel()
+    tidying.cancel()

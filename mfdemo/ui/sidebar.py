@@ -37,6 +37,9 @@ def sidebar(visit: Visit) -> None:
             "source", visit.source, actions.use_source, index=sources.index(visit.source)
         ),
     )
+    draft = memory.private().draft
+    if draft and not draft.is_one_history and visit.view != "own":
+        widgets.page_link("data", "A dropped file is waiting", view="own")
     if room and visit.source == "room":
         pickers.freeze(room, "freeze")
     pickers.algorithm(visit)

@@ -4,15 +4,15 @@ Python draws one page at a time however many threads ask. In a queue, most are d
 """
 
 import heapq
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from threading import Event, Lock
+from threading import Event, Lock, get_ident
 from time import monotonic
 
 from mfdemo.kernels.cores import THREADS
 
+_CROWD = 3  # visitors who are waiting for a slice
 _CLICKS_AT_ONCE = 2  # one draws while the other trains
 _LONGEST_CLICK, _LONGEST_SLICE = 0.25, 1.0  # seconds; past these, a turn holds up nobody
 
@@ -25,6 +25,7 @@ class Urgency(IntEnum):
 class _Turn:
     due: float
     urgency: Urgency = field(compare=False)
+    thread: int = field(compare=False)
     began: float = field(compare=False, default=0)
     go: Event = field(compare=False, default_factory=Event)
 
@@ -33,38 +34,42 @@ class _Turn:
 _PATIENCE = {Urgency.CLICK: 0, Urgency.CURVE: 0, Urgency.EXTRA: 10}
 _clicks: list[_Turn] = []
 _slices: list[_Turn] = []
-_running: dict[int, _Turn] = {}
+_running: dict[int, _Turn] = {}  # by thread
 _lock = Lock()
 
 
-def clicks_wait() -> bool:
-    return bool(_clicks)
+def is_crowded() -> bool:
+    return len(_slices) >= _CROWD
 
 
-def others_wait() -> bool:
-    return bool(_clicks or _slices)
+def allowance(seconds: float) -> float:
+    """How long to work in this turn. A click that others are waiting behind does only a step."""
+    mine = _running.get(get_ident())
+    crowded = _clicks or _slices or len(_running) > 1
+    return 0 if crowded and mine and mine.urgency is Urgency.CLICK else seconds
 
 
-@contextmanager
-def turn(urgency: Urgency, while_waiting: Callable[[], None]) -> Iterator[None]:
-    """`while_waiting` may raise, to give up the place."""
-    mine = _Turn(monotonic() + _PATIENCE[urgency], urgency)
+def take(urgency: Urgency, while_waiting: Callable[[], None]) -> None:
+    """End this thread's turn, and wait for another. `while_waiting` may raise to give up."""
+    mine = _Turn(monotonic() + _PATIENCE[urgency], urgency, get_ident())
     queue = _clicks if urgency is Urgency.CLICK else _slices
     with _lock:
+        _running.pop(mine.thread, None)
         heapq.heappush(queue, mine)
         _admit()
-    try:
-        while not mine.go.wait(_LONGEST_CLICK if queue is _clicks else _LONGEST_SLICE):
-            while_waiting()
-            with _lock:
-                _admit()
+    while not mine.go.wait(_LONGEST_CLICK if queue is _clicks else _LONGEST_SLICE):
         while_waiting()
-        yield
-    finally:
         with _lock:
-            if not _running.pop(id(mine), None):
-                queue[:] = sorted(other for other in queue if other is not mine)
             _admit()
+    while_waiting()
+
+
+def leave() -> None:
+    with _lock:
+        _running.pop(get_ident(), None)
+        for queue in (_clicks, _slices):
+            queue[:] = sorted(turn for turn in queue if turn.thread != get_ident())
+        _admit()
 
 
 def _admit() -> None:
@@ -81,5 +86,5 @@ def _admit() -> None:
 
 def _start(queue: list[_Turn]) -> None:
     first = heapq.heappop(queue)
-    first.began, _running[id(first)] = monotonic(), first
+    first.began, _running[first.thread] = monotonic(), first
     first.go.set()

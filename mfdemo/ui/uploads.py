@@ -1,7 +1,6 @@
 """Taking files from the browser. What was dropped stays a draft until the visitor accepts it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -9,7 +8,8 @@ import streamlit as st
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading.tables import File
 from mfdemo.data.upload import Upload
-from mfdemo.ui import actions, memory, widgets
+from mfdemo.ui import actions, internals, memory, sizes, widgets
+from mfdemo.ui.waiting import Errand
 
 
 def drop_zone(label: str, name: str, read: Callable[[list[File]], None], **more: Any) -> None:
@@ -25,20 +25,22 @@ def drop_zone(label: str, name: str, read: Callable[[list[File]], None], **more:
             file.close()
         memory.forget_uploaded_files()
         st.session_state[f"turn_{name}"] = turn + 1
-        with _reading(name):
-            read(files)
+        _read(name, lambda: read(files), files)
 
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, **more)
 
 
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
+def _read(name: str, work: Callable[[], None], new_files: list[File]) -> None:
+    def attempt() -> None:
+        try:
+            work()
+        except DataError as error:
+            st.session_state[f"problem_{name}"] = error.problem
+
     st.session_state.pop(f"problem_{name}", None)
-    try:
-        with st.spinner("Reading"):
-            yield
-    except DataError as error:
-        st.session_state[f"problem_{name}"] = error.problem
+    earlier = shown() if st.session_state.get("append") or not new_files else None
+    size = sizes.reading([*new_files, *(earlier.reading.files if earlier else ())])
+    memory.private().errand = Errand("Reading", attempt, size, lasts=True)
 
 
 def show_problem(name: str) -> None:
@@ -60,15 +62,22 @@ def add(files: list[File]) -> None:
     upload = Upload.of(files, earlier if st.session_state.get("append") else None)
     if earlier and upload.forms == {"names"} and not st.session_state.get("append"):
         upload = Upload.of(files, earlier)
-    memory.private().draft = upload
+    _propose(upload)
 
 
 def revise(change: Callable[[Upload], Upload | None]) -> None:
-    with _reading("data"):
+    def work() -> None:
         if upload := shown():
-            memory.private().draft = change(upload)
-            if memory.private().draft is None and upload is memory.private().upload:
+            _propose(changed := change(upload))
+            if changed is None and upload is memory.private().upload:
                 _replace(None)
+
+    _read("data", work, [])
+
+
+def _propose(upload: Upload | None) -> None:
+    internals.stop_if_asked()  # in case Cancel came after the reader's last checkpoint
+    memory.private().draft = memory.keep(upload)
 
 
 def discard() -> None:

@@ -15,8 +15,8 @@ from mfdemo.lessons.trials import finished
 from mfdemo.lessons.verdict import judge
 from mfdemo.recommend.lists import OWN, orders_for
 from mfdemo.runs import Trained
-from mfdemo.ui import link, memory
-from mfdemo.ui.jobs import KEPT_BYTES, Recording
+from mfdemo.ui import link, memory, sizes, waiting
+from mfdemo.ui.jobs import Recording
 
 Value = TypeVar("Value")
 RunKey = tuple[str, str, tuple[Any, ...]]  # the data's digest, the metric and the settings
@@ -90,10 +90,18 @@ class Visit(link.Link):
         return memory.remember(slot, key, make, shared=self.shared, **size)
 
     def recording(self) -> Recording:
-        size = KEPT_BYTES + self.settings.method.model_bytes
-        return self.remember(
-            "run", self.key, lambda: Recording(self.data, self.settings), size=size
-        )
+        room, data, settings = memory.tape_room(), self.data, self.settings
+        size = room + sizes.model(data, settings)
+        return self.remember("run", self.key, lambda: Recording(data, settings, room), size=size)
+
+    def worked_out(self, slot: str, key: Hashable, label: str, make: Callable[[], Value]) -> Value:
+        """Remembered too, and made with progress and a way to cancel."""
+
+        def watched() -> Value:
+            with waiting.working(label, sizes.trials(self.data, self.settings)):
+                return make()
+
+        return self.remember(slot, key, watched)
 
 
 View = Callable[[Visit], None]

@@ -18,6 +18,8 @@ FITS = """() => {
   return main.scrollHeight <= main.clientHeight && main.scrollWidth <= main.clientWidth;
 }"""
 
+SHORT_GRACE = "--server.disconnectedSessionTTL=2"
+
 
 def test_lambda_is_chosen_on_its_curve_and_reported_on_the_sealed_test(visit):
     page = visit("/tune?view=lam&lam=1")
@@ -93,7 +95,7 @@ def test_awkward_names_stay_text_everywhere(visit, tmp_path):
         "*bad* ![a](b).csv, row 2: the value “:red[<b>x</b>]”"
     )
     drop(page, "names.csv", awkward_plays().to_csv(index=False))
-    page.get_by_role("link", name="Train on it").click()
+    page.get_by_role("button", name="Train on it").click()
     wait_for(page, "finished")
     assert set(top_ten(page)) <= set(AWKWARD_NAMES)
     open_page(page, "Recommend")
@@ -122,19 +124,19 @@ def test_an_upload_is_private_stays_off_disk_and_is_released(visit, tmp_path):
     # The server reports each temporary file that it opens, and when an upload is freed.
     watched = """
 import sys, weakref
-from mfdemo.data.reading import grid
+from mfdemo.data.upload import Upload
 from mfdemo.launcher import main
 sys.addaudithook(lambda event, args: event == "tempfile.mkstemp" and print("TEMPORARY", flush=True))
-grid.Grid.__del__ = lambda self: print("RELEASED", len(self), flush=True)
+Upload.__del__ = lambda self: print("RELEASED", len(self.data), flush=True)
 main()
 """
     log = tmp_path / "log"
-    rows = "".join(f"secret-{n % 900},private-{n % 701},{n % 50}\n" for n in range(90_000))
-    with serving(log, (sys.executable, "-c", watched)) as (address, _):
+    rows = "".join(f"secret-{n % 900},private-{n % 701},{1 + n % 50}\n" for n in range(90_000))
+    with serving(log, (sys.executable, "-c", watched), flags=[SHORT_GRACE]) as (address, _):
         owner, other = visit("/data?view=own", address), visit("/data?view=own", address)
         before = log.read_text().count("TEMPORARY")
         drop(owner, "mine.csv", "user,item,plays\n" + rows)
-        owner.get_by_role("link", name="Train on it").click()
+        owner.get_by_role("button", name="Train on it").click()
         expect(owner.locator(".mf-top")).to_contain_text("private-")
         assert len(rows) > 2**20 and log.read_text().count("TEMPORARY") == before
         assert "secret" not in owner.url and "mine" not in owner.url
@@ -145,13 +147,13 @@ main()
         expect(other.get_by_role("option")).to_have_count(3)
         assert "private-" not in other.content() and "secret-" not in other.content()
 
-        assert "RELEASED 90001" not in log.read_text()
+        assert "RELEASED 90000" not in log.read_text()
         owner.close()
         for _ in range(100):
             other.wait_for_timeout(100)
-            if "RELEASED 90001" in log.read_text():
+            if "RELEASED 90000" in log.read_text():
                 break
-        assert "RELEASED 90001" in log.read_text()
+        assert "RELEASED 90000" in log.read_text()
     assert not any(
         word in log.read_text() for word in ("secret", "private-", "mine.csv", "Traceback")
     )
@@ -192,11 +194,12 @@ def test_other_ways_to_start(visit, tmp_path, way):
 def test_the_lecture_is_built_with_progress_from_an_upload(visit, tmp_path):
     page = visit("/data?view=own")
     drop(page, "class.csv", class_survey().to_csv(index=False))
-    expect(page.get_by_role("link", name="Train on it")).to_be_visible()
+    page.get_by_role("button", name="Train on it").click()
+    wait_for(page, "finished")
     open_page(page, "Take away")
     expect(page.get_by_text("The file reveals")).to_be_visible()
     page.get_by_role("button", name="Build the lecture").click()
-    expect(page.get_by_text("Computing the runs")).to_be_visible()
+    expect(page.get_by_role("progressbar", name="Building the lecture")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the lecture").click()
     download.value.save_as(tmp_path / "lecture.html")

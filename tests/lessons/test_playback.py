@@ -26,11 +26,11 @@ def test_a_job_works_only_while_it_is_advanced():
 
 def test_steps_too_large_to_keep_are_recomputed_exactly(bundled):
     settings = DEFAULTS.but(algorithm="sgd", k=64, iterations=30)
-    recording = Recording(bundled, settings)
+    recording = Recording(bundled, settings, 10_000_000)
     recording.advance(600)
     assert 25 not in recording.kept() and len(recording.kept()) < 20
     direct = train_to_end(bundled, settings.but(iterations=25))
-    assert np.array_equal(recording.model_at(25).factors.U, direct.model.factors.U)
+    assert np.array_equal(dict(recording.replay())[25].factors.U, direct.model.factors.U)
     lists = Lists(recording, 7, "predicted")
     lists.advance(600)
     assert lists.done
@@ -38,12 +38,11 @@ def test_steps_too_large_to_keep_are_recomputed_exactly(bundled):
 
 
 def test_in_a_crowd_only_the_last_steps_lists_are_checked(bundled, monkeypatch):
-    monkeypatch.setattr(ui_playback, "_recent", {})
-    recording, checked = Recording(bundled, DEFAULTS.but(iterations=3)), []
+    recording, checked = Recording(bundled, DEFAULTS.but(iterations=3), 10_000_000), []
     recording.advance(float("inf"))
-    for visitor in range(8):
-        monkeypatch.setattr(ui_playback.internals, "session_id", visitor.__str__)
+    for crowded in (False, True):
+        monkeypatch.setattr(ui_playback.turns, "is_crowded", lambda crowded=crowded: crowded)
         findings, job = ui_playback.study(recording, "predicted")
         job.advance(float("inf"))
         checked.append(len(findings.qualities))
-    assert checked == [4] * 7 + [1]
+    assert checked == [4, 1]

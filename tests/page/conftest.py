@@ -79,7 +79,7 @@ class App:
 @pytest.fixture
 def open_app(monkeypatch):
     # Every AppTest has the same session id, so each test gets its private store from here.
-    store = memory.Private("test")
+    store = memory.Private()
     monkeypatch.setattr(memory, "private", lambda: store)
     visit.lastfm_data.cache_clear()
     return App

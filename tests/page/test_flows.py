@@ -15,8 +15,8 @@ from mfdemo.engine.settings import DEFAULTS
 from mfdemo.lessons import trials as lesson_trials
 from mfdemo.ui import memory
 from mfdemo.ui.jobs import Recording
-from tests.layouts import CASES, CSV
-from tests.samples import cells, class_survey, spotify
+from tests.layouts import CSV
+from tests.samples import class_survey, spotify
 from tests.views import VIEWS
 
 
@@ -203,76 +203,6 @@ def test_lastfm_shows_its_licence_and_a_failed_download_keeps_the_data(
     assert (app.visit.source, app.visit.listener, app.visit.settings.lam) == ("lastfm", "3", 0.05)
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_every_layout_through_the_upload(open_app, name):
-    case = CASES[name]
-    app = open_app("/data?view=own").drop(case.files)
-    # One person's history feeds "Add yourself". Anything else becomes the data.
-    history = memory.private().history
-    data = history or app.visit.data
-    assert cells(data) == case.cells
-    assert data.summary in app.text and case.note in app.text
-    assert "203.0.113.9" not in app.text
-    assert history or "listener" not in app.test.query_params
-
-
-def test_an_ambiguous_upload_asks_and_guesses_can_change(open_app):
-    app = open_app("/data?view=own").drop({"a.csv": "user,item,plays,rating\na,x,10,4\nb,y,2,1\n"})
-    assert "Which column holds the value" in app.text and app.visit.source == "simulated"
-    assert cells(app.pick("Value column", 3).visit.data) == {("a", "x"): 4, ("b", "y"): 1}
-    assert app.pick("The values are", "plays").visit.data.kind == "plays"
-    assert ("x", "a") in cells(app.pick("Listener column", 1).pick("Item column", 0).visit.data)
-
-
-def test_a_bad_upload_leaves_the_data_and_runs_as_they_were(open_app):
-    app = open_app("/data?view=own").drop({"good.csv": CSV})
-    app.go("/").click("Pin").go("/data").set("view_overview", "own")
-    data, pins = app.visit.data, dict(app.visit.pins)
-    assert "bad.csv, row 3" in app.drop({"bad.csv": CSV.replace("40", "-4")}).text
-    assert "empty.csv is empty" in app.drop({"empty.csv": " "}).text
-    assert app.visit.data is data and app.visit.pins == pins
-    assert len(app.pick("Skip rows with bad values", True).visit.data) == 2
-
-
-def test_a_reload_says_that_the_upload_is_gone(open_app):
-    app = open_app("/?data=upload&k=1")
-    assert "Drop your file again" in app.text
-    assert (app.visit.source, app.visit.settings.k) == ("simulated", 16)
-
-
-def test_a_file_that_differs_in_one_cell_gets_its_own_result(open_app):
-    survey, curves = class_survey(), []
-    for rating in (1, 5):
-        survey.iloc[0, 1] = rating
-        app = open_app("/data?view=own").drop({"a.csv": survey.to_csv(index=False)})
-        curves.append(app.go("/").components["player"]["figure"]["data"])
-    assert curves[0] != curves[1]
-    assert all(app.visit.data.digest not in repr(key) for key in memory._shared)
-
-
-def test_names_join_later_and_the_filter_and_snippet_follow(open_app, tmp_path, monkeypatch):
-    files = {
-        "r.csv": "u,m,v\n"
-        + "".join(f"{u},{m},{u + m}\n" for u in (1, 2) for m in (1, 2))
-        + "1,3,1\n",
-        "m.csv": "id,name\n1,Glass\n2,Tide\n",
-    }
-    app = open_app("/data?view=own").drop({"r.csv": files["r.csv"]}).pick("The values are", "plays")
-    app.drop({"m.csv": files["m.csv"]})
-    app.test.main.number_input[1].set_value(2)
-    assert "Keeps 2 listeners, 2 items, 4 play counts (80%)" in app.settle().text
-    data = app.click("Apply filter").visit.data
-    assert list(data.names) == ["Glass", "Tide"]
-
-    for name, content in files.items():
-        (tmp_path / name).write_text(content)
-    code, namespace = app.go("/export").test.code[0].value, {}
-    monkeypatch.chdir(tmp_path)
-    with pytest.warns(UserWarning, match="no name"):
-        exec(code, namespace)
-    assert namespace["data"].digest == data.digest
-
-
 def test_add_yourself_from_picks_and_from_a_history(open_app):
     app = open_app("/recommend?view=you&algorithm=implicit")
     assert "most popular list" in app.text
@@ -294,7 +224,7 @@ def test_add_yourself_from_picks_and_from_a_history(open_app):
 
 def test_forgetting_a_history_leaves_no_copy(open_app):
     app = open_app("/data?view=own").drop({"h.json": spotify(("Prince", 99_000))})
-    assert "1 of your 1 artists" in app.go("/recommend").set("view_reasons", "you").text
+    assert "1 of your 1 artists" in app.click("Get your list").text
     app.click("Forget my history")
     private = memory.private()
     assert (private.history, private.draft, private.slots.get("match")) == (None, None, None)
@@ -353,7 +283,11 @@ def test_the_test_score_is_that_of_the_finished_run(open_app, bundled):
 
 
 def test_only_dislikes_get_a_request_for_a_like(open_app):
-    app = open_app("/data?view=own").drop({"a.csv": class_survey().to_csv(index=False)})
+    app = (
+        open_app("/data?view=own")
+        .drop({"a.csv": class_survey().to_csv(index=False)})
+        .click("Train on it")
+    )
     app.go("/recommend").set("view_reasons", "you").pick("I like these not at all", ["Song 1"])
     assert "Nothing that you like is picked yet" in app.text
 

@@ -147,7 +147,7 @@ def test_block_scoring_equals_sorting_the_whole_matrix(small, algorithm):
     run = mfdemo.train(small, algorithm, iterations=6)
     table = np.mean([draw.U.astype(float) @ draw.V.T for draw in run.model.draws], axis=0)
     table[small.pair_listeners, small.pair_items] = -np.inf
-    lists = pd.read_csv(io.BytesIO(tables.whole_lists_csv(run, "predicted")))
+    lists = pd.read_csv(io.BytesIO(tables.lists_csv(run, "predicted")))
     np.testing.assert_allclose(lists["score"], -np.sort(-table)[:, :10].ravel(), rtol=1e-4)
     first = run.recommend(small.listeners[0])
     assert lists["item"][:10].tolist() == first["item"].tolist()
@@ -212,9 +212,7 @@ def test_similar_artists_share_a_genre(run, bundled):
 
 def test_exports_keep_names_as_text():
     run = mfdemo.train(mfdemo.load(awkward_plays()))
-    rows = list(
-        csv.DictReader(io.StringIO(tables.whole_lists_csv(run, "predicted").decode("utf-8-sig")))
-    )
+    rows = list(csv.DictReader(io.StringIO(tables.lists_csv(run, "predicted").decode("utf-8-sig"))))
     assert {row["name"] for row in rows} == {*AWKWARD_NAMES, "'=1+1"} - {"=1+1"}
     assert [row["item"] for row in rows if row["listener"] == "0"] == [
         name.replace("=", "'=", name.startswith("=")) for name in run.recommend("0")["item"]

@@ -1,6 +1,7 @@
 """How much mfdemo reads, and what it says past that."""
 
 from mfdemo.data.dataset import DataError
+from mfdemo.pausing import checkpoint
 
 FILE_MB = 500
 UNPACKED_MB = 1000
@@ -19,5 +20,6 @@ class OverLimit(DataError):
 
 
 def require(amount: float, limit: int, name: str, unit: str, advice: str = HOW_TO_CUT) -> None:
+    checkpoint()  # sizes are checked all along the way
     if amount > limit:
         raise OverLimit(f"{name} is over the limit of {limit:,} {unit}. {advice}")

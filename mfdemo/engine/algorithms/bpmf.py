@@ -50,7 +50,7 @@ def draws(split: Split, settings: Settings) -> Models:
     yield 0, Posterior.of_draws((factors,), spread)
     factors = warm_start(train, factors, spread)
     noise = spread / 2
-    room = DRAW_BYTES // (factors.listeners.nbytes + factors.items.nbytes)
+    room = draws_kept(factors.listeners.nbytes + factors.items.nbytes)
     kept: dict[int, tuple[Factors, float]] = {}
     for number in count(1):
         with one_blas_thread:
@@ -62,9 +62,13 @@ def draws(split: Split, settings: Settings) -> Models:
         noise = draw_noise(squared_error(factors, train), len(train), spread, rng)
 
         kept[number] = factors, noise
-        _thin(kept, number, min(max(room, FEWEST_DRAWS), MOST_DRAWS))
+        _thin(kept, number, room)
         samples, noises = zip(*kept.values(), strict=True)
         yield number, Posterior.of_draws(samples, float(np.mean(noises)))
+
+
+def draws_kept(bytes_each: int) -> int:
+    return min(max(DRAW_BYTES // bytes_each, FEWEST_DRAWS), MOST_DRAWS)
 
 
 def warm_start(train: Pairs, factors: Factors, spread: float) -> Factors:
@@ -211,7 +215,7 @@ METHOD = Method(
     why_no={"lam": _NO_KNOBS, "eta": _NO_KNOBS},
     brief="BPMF samples",
     step_word="Draw",
-    model_bytes=DRAW_BYTES,
+    draws_kept=draws_kept,
 )
 _ABOUT = "Bayesian PMF learns those beliefs and averages many models."
 RECORD = Algorithm("bpmf", "Bayesian PMF", 5, _ABOUT, lambda _: METHOD, folded=True, settings=())

@@ -14,8 +14,8 @@ from mfdemo.ui.visit import Pin, Visit
 
 @with_run
 def runs(visit: Visit, run: Trained) -> None:
-    with st.spinner("Judging this run"):
-        shown = {**visit.comparable(visit.pins), visit.key: Pin.of(run)}
+    own = visit.worked_out("pin", visit.key, "Judging this run", lambda: Pin.of(run))
+    shown = {**visit.comparable(visit.pins), visit.key: own}
     names = dict(
         zip(names_by_difference([pin.settings for pin in shown.values()]), shown, strict=True)
     )

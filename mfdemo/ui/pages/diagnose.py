@@ -119,9 +119,10 @@ def uncertainty(visit: Visit, run: Trained) -> None:
     if not len(run.split.holdout):
         widgets.notice("No pair could be held out, so the intervals can't be checked.")
         return
-    covered, groups = visit.remember(
+    covered, groups = visit.worked_out(
         "uncertainty",
         visit.key,
+        "Checking the intervals",
         lambda: (diagnostics.calibration(model, run.split.holdout), diagnostics.by_history(run)),
     )
     widgets.lead(captions.intervals(covered[0.9], model.noise, groups))

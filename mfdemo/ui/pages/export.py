@@ -1,6 +1,6 @@
 """The report, the tables, the saved run and the code."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
@@ -12,6 +12,8 @@ from mfdemo import saving
 from mfdemo.data import lastfm
 from mfdemo.data.dataset import DataError
 from mfdemo.lessons.trials import finished
+from mfdemo.lessons.tuning import LARGE
+from mfdemo.pausing import checkpoint
 from mfdemo.render import tables
 from mfdemo.render.lecture.contents import building
 from mfdemo.render.lecture.material import LISTENERS, Material
@@ -20,10 +22,12 @@ from mfdemo.render.pitch import pitch
 from mfdemo.render.privacy import revealed
 from mfdemo.render.snippet import snippet
 from mfdemo.runs import Trained
-from mfdemo.ui import components, memory, pickers, widgets
-from mfdemo.ui.jobs import KEPT_BYTES, Job
-from mfdemo.ui.progress import SLICE, with_run
+from mfdemo.ui import actions, budget, memory, pickers, sizes, widgets
+from mfdemo.ui.progress import with_run
 from mfdemo.ui.visit import Visit
+from mfdemo.ui.waiting import Errand
+
+Maker = Callable[[], str | bytes]
 
 _LECTURE = (
     "Ten scenes on this data, from a table with holes to free play. It needs no installation."
@@ -42,8 +46,8 @@ def loading_code(visit: Visit) -> str:
         return f"\ndata = mfdemo.datasets.laboratory({arguments})"
     if visit.source == "room":
         return '\ndata = mfdemo.load("mfdemo-room.csv")  # saved on the Room page'
-    if visit.source == "upload":
-        return f"\n{memory.private().upload.code}"
+    if visit.source == "upload" and (upload := memory.private().upload):
+        return f"\n{upload.code}"
     return "\ndata = mfdemo.load()"
 
 
@@ -59,18 +63,24 @@ def page(visit: Visit, run: Trained) -> None:
     )
     which = "" if run.data.about.simulated else "Lecture or report"  # the run reveals everything
     st.html(parts.paragraph(revealed(run.data, LISTENERS, keep_ids), "history", which))
+    key, large = (visit.key, order), len(run.data) > LARGE or len(run.data.items) > LARGE // 5
+
+    def report() -> str:
+        return finished(pitch(run, listener, order, loading, keep_ids))
+
+    def lecture() -> str:
+        return _followed(building(Material.of(visit.data, keep_ids)))
+
     with _offer(places[0], "Lecture", _LECTURE):
-        _lecture(visit, keep_ids)
+        _built(visit, "lecture", "html", (visit.data.digest, keep_ids), lecture)
     with _offer(places[1], "Report", _REPORT):
-        _download(
-            "report", "html", lambda: finished(pitch(run, listener, order, loading, keep_ids))
-        )
+        _built(visit, "report", "html", (key, listener, loading, keep_ids), report, large)
     with _offer(places[2], "History", _HISTORY):
         _download("history", "csv", lambda: tables.as_csv(run.history))
     with _offer(places[3], "Lists", _LISTS):
-        _download("lists", "csv", lambda: tables.whole_lists_csv(run, order))
+        _built(visit, "lists", "csv", key, partial(tables.lists_csv, run, order), large)
     with _offer(places[4], "Run", _RUN):
-        _download("run", "npz", lambda: saving.as_bytes(run))
+        _built(visit, "run", "npz", key, partial(saving.as_bytes, run), large)
     widgets.title("The listener in the report")
     pickers.listener(visit)
     widgets.title("The same run in Python")
@@ -94,7 +104,7 @@ def _offer(place: Any, title: str, about: str) -> Iterator[None]:
         yield
 
 
-def _download(name: str, kind: str, content: str | Callable[[], str | bytes]) -> None:
+def _download(name: str, kind: str, content: Maker) -> None:
     look: dict[str, Any] = {"icon": ":material/download:", "width": "stretch", "wrap": True}
     look["type"] = "primary" if kind == "html" else "secondary"
     file = f"mfdemo-{name}.{kind}"
@@ -102,28 +112,33 @@ def _download(name: str, kind: str, content: str | Callable[[], str | bytes]) ->
     st.download_button(f"Download the {name}", content, file, mime, on_click="ignore", **look)
 
 
-def _lecture(visit: Visit, keep_ids: bool) -> None:
-    """It takes a while, so it is built on request, and can be cancelled."""
-    key = visit.data.digest, keep_ids
-    toggle = partial(st.session_state.update, building=key)
-    if st.session_state.get("building") != key:
-        st.button("Build the lecture", type="primary", width="stretch", on_click=toggle)
+def _built(
+    visit: Visit, name: str, kind: str, key: Hashable, make: Maker, slow: bool = True
+) -> None:
+    """A download. One that takes a while is built on request, with progress and a way to cancel."""
+    visitor = memory.private()
+    made_for, made = visitor.slots.get(name, (None, ("",)))
+    if not slow or made_for == key:
+        _download(name, kind, (lambda: made[0]) if slow else make)
         return
-    try:
-        job = visit.remember(
-            "published",
-            key,
-            lambda: Job(building(Material.of(visit.data, keep_ids))),
-            size=KEPT_BYTES,
-        )
-    except DataError as error:
-        widgets.notice(error.problem, "error")
-        return
-    job.advance(2 * SLICE)
-    latest = job.results[-1] if job.results else 0.0
-    if isinstance(latest, str):
-        _download("lecture", "html", latest)
-        return
-    components.ask_for_more()
-    st.progress(latest, f"Computing the runs: {latest:.0%}")
-    st.button("Cancel", size="small", on_click=partial(st.session_state.update, building=None))
+
+    def build() -> None:
+        try:
+            content = make()
+        except DataError as error:
+            actions.notify(error.problem)
+        else:
+            visitor.slots[name] = key, (content, budget.record(2 * len(content)))
+
+    errand = Errand(f"Building the {name}", build, sizes.export(visit.data, visit.settings), True)
+    look: Any = "primary" if kind == "html" else "secondary"
+    ask = partial(setattr, visitor, "errand", errand)
+    st.button(f"Build the {name}", type=look, width="stretch", wrap=True, on_click=ask)
+
+
+def _followed(building: Iterator[float | str | None]) -> str:
+    for progress in building:
+        if isinstance(progress, str):
+            break
+        checkpoint(progress)
+    return str(progress)

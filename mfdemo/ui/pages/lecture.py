@@ -48,7 +48,7 @@ def page(visit: Visit) -> None:
     [opening] = [scene.pack for scene in contents.SCENES if scene.address == visit.view]
     wanted, pack = _asked().get("wanted", opening), None
     if isinstance(wanted, str) and contents.is_pack(wanted):
-        found = awaited("lecture", wanted, lambda: contents.pack(_material(), wanted), shared=True)
+        found = awaited("lecture", wanted, "", lambda: contents.pack(_material(), wanted), None)
         pack = {"name": wanted, "text": found[0]} if found else None
     data = {"page": _page(), "scene": visit.view, "pack": pack, "plotly": components.plotly_url()}
     components.mount("frame", "frame", data, on_asked_change=_follow_the_frame)

@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from mfdemo.data.dataset import Data, DataError
-from mfdemo.data.reading import combine
-from mfdemo.data.reading.files import File
+from mfdemo.data.dataset import Data
+from mfdemo.data.reading.tables import File
+from mfdemo.data.upload import one_history
 from mfdemo.recommend import newcomer
 from mfdemo.recommend.lists import POPULAR, Audience, nothing_left
 from mfdemo.recommend.reasons import reasons
@@ -74,14 +74,7 @@ def add_yourself(visit: Visit, run: Trained) -> None:
 
 
 def _read_history(files: list[File]) -> None:
-    grids = combine.open_files(files)
-    layouts = combine.layouts_of(grids, [{"person": "You"}] * len(grids))
-    history = combine.combine(grids, layouts).data
-    if len(history.listeners) > 1:
-        raise DataError(
-            f"{files[0].name} holds several listeners. Drop it on the Data page to train on it."
-        )
-    memory.private().history = history
+    memory.private().history = one_history(files)
 
 
 def _forget_history() -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from mfdemo.engine.ranking import exam
 from mfdemo.english import counted
-from mfdemo.lessons.contrast import contrast
+from mfdemo.lessons.contrast import at_hand, contrast
 from mfdemo.recommend import quality
 from mfdemo.recommend.lists import ORDERS, POPULAR
 from mfdemo.render import markup
@@ -22,12 +22,17 @@ from mfdemo.ui.visit import Visit
 def side_by_side(visit: Visit, run: Trained) -> None:
     pickers.listener_and_history(visit, run)
     order, listener = visit.list_order, visit.listener_number
-    found = awaited("contrast", (visit.key, order), partial(contrast, run, order), visit.shared)
-    if not found:
-        widgets.notice("Training the other models…")
-        return
+    key = visit.key, order
+    ours, chart = visit.worked_out("own_columns", key, "Ranking", partial(at_hand, run, order))
+    found = awaited(
+        "contrast", key, "Training the other models", partial(contrast, run, order), visit
+    )
+    columns = found[0] if found else [ours, None, None, chart]
     whom = "sampled" if exam(run.split).sampled else "all"
-    for place, column in zip(st.columns(len(found[0]), gap="medium"), found[0], strict=True):
+    for place, column in zip(st.columns(len(columns), gap="medium"), columns, strict=True):
+        if column is None:
+            place.caption("Another model is being trained…")
+            continue
         top = column.audience.top(listener, column.order)
         with place:
             widgets.title(f"{column.title}: {counted(int(top.hits.sum()), 'hit')}")
@@ -41,10 +46,8 @@ def side_by_side(visit: Visit, run: Trained) -> None:
 @with_run
 def evidence(visit: Visit, run: Trained) -> None:
     order, most = visit.list_order, quality.affordable_listeners(run.data)
-    with st.spinner("Ranking every item for every listener"):
-        found = visit.remember(
-            "evidence", (visit.key, order), partial(quality.against_popularity, run, order)
-        )
+    rank = partial(quality.against_popularity, run, order)
+    found = visit.worked_out("evidence", (visit.key, order), "Ranking for every listener", rank)
     st.html(
         parts.paragraph(quality.in_a_sentence(found[order], found[POPULAR], run.data), "headline")
     )
@@ -57,8 +60,9 @@ def evidence(visit: Visit, run: Trained) -> None:
     mention_shortfall(visit, run)
     more = st.expander("More measures, and other orders", key="measures", on_change="rerun")
     if more.open:
-        with more, st.spinner("Ranking under every order"):
-            found = visit.remember("orders", visit.key, lambda: quality.of_every_order(run))
+        with more:
+            every = partial(quality.of_every_order, run)
+            found = visit.worked_out("orders", visit.key, "Ranking under every order", every)
             components.chart(lists.evidence(found), "evidence", "List quality for each order", 26)
             st.caption(
                 "Recall is the share of held-out items found; NDCG also rewards finding them near "

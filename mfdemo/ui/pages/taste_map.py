@@ -11,7 +11,7 @@ from mfdemo.render import markup
 from mfdemo.render.charts import lists
 from mfdemo.render.markup import parts
 from mfdemo.runs import Trained
-from mfdemo.ui import components, pickers, widgets
+from mfdemo.ui import components, pickers, sizes, waiting, widgets
 from mfdemo.ui.progress import with_run
 from mfdemo.ui.visit import Visit
 
@@ -32,7 +32,10 @@ def taste_map(visit: Visit, run: Trained) -> None:
             label_visibility="collapsed",
             key=f"map_step_{hash(visit.key)}",
         )
-    model = visit.recording().model_at(position)
+    model = visit.recording().kept().get(position)
+    if model is None:
+        with waiting.working("Training again to that step", sizes.trials(data, run.settings)):
+            model = next(model for at, model in visit.recording().replay() if at == position)
     vectors = maps.item_vectors(model)
     reference = maps.main_axes(maps.item_vectors(run.model), counts)
     points = maps.aligned(vectors, reference, counts)

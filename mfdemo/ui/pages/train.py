@@ -1,6 +1,5 @@
 """The first screen, and its large-type twin for presenting."""
 
-from threading import Lock
 from typing import Any
 
 import streamlit as st
@@ -11,14 +10,12 @@ from mfdemo.recommend.lists import Audience
 from mfdemo.render import playback
 from mfdemo.render.assets import asset
 from mfdemo.render.markup import parts
-from mfdemo.ui import actions, components, memory, pickers, progress, widgets
-from mfdemo.ui.jobs import KEPT_BYTES
+from mfdemo.ui import actions, budget, components, memory, pickers, waiting, widgets
 from mfdemo.ui.playback import Findings, Lists, study
+from mfdemo.ui.turns import Urgency
 from mfdemo.ui.visit import Visit
 
 _FIRST_SLICE = 0.035  # seconds of training before the first point is sent
-_TRIAL_SLICE = 0.06  # short, since a slider that moves meanwhile has to wait for its end
-_one_at_trials = Lock()  # visitors take turns, so that trials leave room for everyone's sliders
 
 
 def page(visit: Visit) -> None:
@@ -91,20 +88,22 @@ def _advance(visit: Visit) -> tuple[Lists, Findings]:
     key = recording, _, order = visit.recording(), visit.listener_number, visit.list_order
     lists = memory.remember("lists", key, lambda: Lists(*key), shared=False)
     sent = lists.done
-    lists.advance(progress.SLICE if lists.tops else _FIRST_SLICE)
+    lists.advance(waiting.SLICE if lists.tops else _FIRST_SLICE)
     if not recording.done:
-        components.ask_for_more()
+        done = recording.run.curve[-1].iteration / visit.settings.iterations
+        waiting.ask_for_more("Training", done)
         return lists, Findings()
-    findings, job = visit.remember(
-        "study", (visit.key, order), lambda: study(recording, order), size=KEPT_BYTES
-    )
-    if sent and not job.done and _one_at_trials.acquire(timeout=1):
-        try:
-            job.advance(_TRIAL_SLICE)
-        finally:
-            _one_at_trials.release()
-    if not (lists.done and job.done):
-        components.ask_for_more()
+    if not lists.done:
+        waiting.ask_for_more("Making the lists", len(lists.tops) / len(recording.run.curve))
+    try:
+        findings, job = visit.remember("study", (visit.key, order), lambda: study(recording, order))
+    except budget.NoRoom as no_room:  # the curve and the list can do without
+        widgets.notice(f"The verdict needs trial runs. {waiting.for_memory(no_room)}", "warning")
+        return lists, Findings()
+    if sent:
+        job.advance(waiting.SLICE)
+    if not job.done:
+        waiting.ask_for_more("Checking the verdict", urgency=Urgency.EXTRA)
     return lists, findings
 
 

@@ -30,7 +30,7 @@ class Ledger:
         return (self.cells[0][positions] if self.cells else positions) + self.layout.start + 1
 
     def where(self, which: Flags) -> str:
-        first = which.argmax(keepdims=True)
+        first = which.argmax(0, keepdims=True)
         column = f", column “{self.layout.columns[self.cells[1][first[0]]]}”" if self.cells else ""
         return f"{self.grid.file}, row {self.row_numbers(first)[0]:,}{column}"
 

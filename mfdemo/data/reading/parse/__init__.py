@@ -32,9 +32,9 @@ def opened(file: File) -> list[File]:
             raise DataError(f"{file.name} is not a table in CSV, XLSX or Parquet.")
         if file.name.endswith((".json", ".jsonl")) or _STARTS_LIKE_JSON.match(file.content):
             return [File(file.name, grid=records.read(file))]
+    except limits.OverLimit:
+        raise
     except DataError as error:
-        if isinstance(error, limits.OverLimit):
-            raise
         return [File(file.name, fault=error.problem)]
     return [file]
 
@@ -72,23 +72,23 @@ def _sheets(file: File) -> list[Grid]:
     import openpyxl
     from openpyxl.worksheet._reader import WorkSheetParser  # iter_rows would make every blank
 
-    name, grids, size = file.name, [], 0
+    name, grids, size = file.name, {}, 0
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which don't matter here
             book = openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True)
-            several = len(book.worksheets) > 1
             for sheet in book.worksheets:
                 source = sheet._get_source(), sheet._shared_strings, True, book.epoch
                 columns: dict[int, dict[int, str]] = defaultdict(dict)
                 for row, cells in WorkSheetParser(*source, book._date_formats).parse():
                     for cell in (cell for cell in cells if cell["value"] is not None):
                         columns[cell["column"]][row - 1] = cell_text(cell["value"])
+                    limits.require(row * len(columns), limits.PAIRS, name, "cells")
                 rows = range(max(map(max, columns.values()), default=-1) + 1)
                 limits.require(size := size + len(rows) * len(columns), limits.PAIRS, name, "cells")
                 texts = [pa.array([columns[n].get(r, "") for r in rows]) for n in sorted(columns)]
-                grids.append(Grid(f"{name}, sheet {sheet.title}" if several else name, texts))
+                grids[f"{name}, sheet {sheet.title}" if book.worksheets[1:] else name] = texts
     except (DataError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
         raise DataError(f"{file.name} is a damaged workbook ({error}).") from None
-    return [grid for grid in grids if len(grid)] or grids[:1]
+    return [Grid(title, texts) for title, texts in grids.items() if texts] or [Grid(name, [])]

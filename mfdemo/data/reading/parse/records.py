@@ -36,7 +36,7 @@ def read(file: File) -> Grid:
         if patience < 0:
             raise nothing
         if keys:
-            tables.setdefault(columns, []).append([_text(record.get(key)) for key in keys])
+            tables.setdefault(columns, []).append([cell_text(record.get(key)) for key in keys])
         return record.get("artist_name") or record.get("#text") or record.get("name")
 
     text, position = file.content.decode("utf-8-sig", "replace"), 0
@@ -51,7 +51,8 @@ def read(file: File) -> Grid:
     if len(tables) != 1:
         raise DataError(f"{file.name} holds records of several sorts.") if tables else nothing
     ((columns, rows),) = tables.items()
-    return Grid(file.name, [pa.array(cells) for cells in zip(*rows, strict=True)], list(columns))
+    utf8 = ([cell.encode(errors="replace") for cell in cells] for cells in zip(*rows, strict=True))
+    return Grid(file.name, [pa.array(cells, pa.string()) for cells in utf8], list(columns))
 
 
 @lru_cache(100)
@@ -66,7 +67,3 @@ def _fields(keys: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if marks and not found[2]:
         return ("artist", "ms_played"), (_LISTENS[marks[0]], marks[0] if "ms" in marks[0] else "")
     return (), ()
-
-
-def _text(value: Any) -> str:
-    return "" if isinstance(value, list) else cell_text(value).encode(errors="replace").decode()

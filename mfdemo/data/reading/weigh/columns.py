@@ -1,7 +1,7 @@
 """What each column holds, judged from a sample of its cells, and how readings are scored."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from itertools import count
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _PATTERNS = {
 }
 _SHAPE = re.compile("|".join(f"(?P<{shape.name}>{text})" for shape, text in _PATTERNS.items()))
 _LEADING_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?(?![\d.,]*[^\W\d])")
-Clue = tuple[float, object]  # its points, and whether it holds
+Clues = Sequence[tuple[float, object]]  # the points of each, and whether it holds
 
 
 def shape_of(cells: Sequence[str]) -> Shape:
@@ -70,7 +70,7 @@ class Candidate(NamedTuple):
     objection: str = ""  # why it can't be trusted without asking
 
     @classmethod
-    def of(cls, layout: Layout, clues: list[Clue], objections: dict[str, object]) -> "Candidate":
+    def of(cls, layout: Layout, clues: Clues, objections: Mapping[str, object]) -> "Candidate":
         objection = next((words for words, holds in objections.items() if holds), "")
         return cls(layout, sum(points for points, holds in clues if holds), objection)
 

@@ -34,7 +34,7 @@ def find_header(grid: Grid, header: bool | None) -> Layout:
     names, body = rows[at], [row for row in rows[at + 1 :] if any(row)]
     if len(body) > 1 and "" in names[1 : used_width(body[0])] and _unlike_body(body[0], body[1:]):
         # A question stands over its first item only, as SurveyMonkey writes it.
-        asked = accumulate(names, lambda before, name: name or before)
+        asked = accumulate(list(names), lambda before, name: str(name or before))
         names = [f"{q} [{item}]" if item else q for q, item in zip(asked, body[0], strict=True)]
         at = rows.index(body[0])
     elif all(names[:-1]) and not names[-1] and 0 < len(body) == len({r[0] for r in body if r[-1]}):

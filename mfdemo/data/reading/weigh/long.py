@@ -49,7 +49,7 @@ def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candid
     tries: dict[str, Sequence[Column | None]] = {
         "listener": named(columns, Role.LISTENER)[:1] or labels[:5],
         "item": _items(table, columns, Role.ITEM_ID, Role.ITEM) or labels[:5],
-        "value": table.values or [*amounts[:5], None],
+        "value": table.values if table.values else [*amounts[:5], None],
     } | {role: [column] for role, column in chosen.items()}
     for who, item, value in product(*tries.values()):
         if who is None or item is None or len({who, item, value}) < 3:
@@ -112,7 +112,7 @@ def history(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Cand
     music = item.role is Role.ARTIST or (scrobbles and item in texts)
     log = table.timed and item.role is Role.SONG
     values = [c for c in table.values if c.shape is Shape.NUMBER]
-    for value in [chosen["value"]] if "value" in chosen else values or [None]:
+    for value in [chosen["value"]] if "value" in chosen else values if values else [None]:
         layout = replace(_layout(table, item, value), form="history", played=place(played))
         clues = [
             (6 if music else 5, True),

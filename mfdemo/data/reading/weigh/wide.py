@@ -117,5 +117,5 @@ def _lean_to_listeners(label: Column, answers: list[Column]) -> int:
     lean = (sign(label.name) or (1 if label.name else -1)) + down - across
     if len(label.given):
         return lean + 2 * (not label.name)
-    longer = np.subtract(*(np.mean([len(name.split()) for name in side]) for side in sides))
+    longer = np.diff([np.mean([len(name.split()) for name in side]) for side in sides[::-1]])[0]
     return lean + int(longer <= -0.5) - int(longer >= 0.75)  # titles are longer than names
