@@ -13,6 +13,7 @@ from time import monotonic
 from mfdemo.kernels.cores import THREADS
 
 _CROWD = 3  # visitors who are waiting for a slice
+_CLICK_IN_COMPANY = 0.015  # seconds of work
 _CLICKS_AT_ONCE = 2  # one draws while the other trains
 _LONGEST_CLICK, _LONGEST_SLICE = 0.25, 1.0  # seconds; past these, a turn holds up nobody
 
@@ -45,8 +46,9 @@ def is_crowded() -> bool:
 def allowance(seconds: float) -> float:
     """How long to work in this turn. A click that others are waiting behind does only a step."""
     mine = _running.get(get_ident())
-    crowded = _clicks or _slices or len(_running) > 1
-    return 0 if crowded and mine and mine.urgency is Urgency.CLICK else seconds
+    if not mine or mine.urgency is not Urgency.CLICK:
+        return seconds
+    return 0 if _clicks else min(seconds, _CLICK_IN_COMPANY) if _slices else seconds
 
 
 def take(urgency: Urgency, while_waiting: Callable[[], None]) -> None:
@@ -80,7 +82,7 @@ def _admit() -> None:
     for _ in range(min(len(_clicks), _CLICKS_AT_ONCE - clicks)):
         _start(_clicks)
     if not _clicks:
-        for _ in range(min(len(_slices), max(THREADS // 2, 1) - slices)):
+        for _ in range(min(len(_slices), max(THREADS - clicks, 1) - slices)):
             _start(_slices)
 
 
