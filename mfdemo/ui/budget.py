@@ -9,8 +9,10 @@ from threading import Lock
 from weakref import WeakValueDictionary
 
 import psutil
+import streamlit as st
 
 from mfdemo.network import MEMORY_GB
+from mfdemo.ui.sizes import READING
 
 OWN_BYTES = 600_000_000  # Python, the libraries, the built-in data and the pages being drawn
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
@@ -55,6 +57,13 @@ def total() -> int:
         with suppress(OSError, ValueError):  # there is no such file, or it says "max"
             sizes.append(int(Path(path).read_text()) * 0.8)
     return int(max(min(sizes), OWN_BYTES * 1.5))
+
+
+def largest_upload_mb() -> int:
+    """What could be read if nothing else were going on."""
+    return min(
+        int(st.get_option("server.maxUploadSize")), (total() - OWN_BYTES) // READING // 10**6
+    )
 
 
 def claim(size: int, passing: bool = False, shared_as: Hashable = None) -> Claim:

@@ -10,6 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 # Starlette would write any upload over 1 MB to a temporary file. Zero means never.
 MultiPartParser.spool_max_size = 0
 
+UPLOAD_PATH = r"/_stcore/upload_file/([^/]+)/"  # the group is the session
 _FRONT_END = Path(file_util.get_static_dir())
 _FIRST_ELEMENTS = ("BidiComponent", "Button", "ButtonGroup", "Html", "Selectbox", "Slider")
 
@@ -62,6 +63,11 @@ def drop_uploaded_files() -> None:
 
 def is_connected(session: str) -> bool:
     return runtime.get_instance().is_active_session(session)
+
+
+def redraw(session: str) -> None:
+    if found := runtime.get_instance()._session_mgr.get_active_session_info(session):
+        found.session.request_rerun(found.session._client_state)
 
 
 def close_session(session: str) -> None:

@@ -43,6 +43,7 @@ class Private:
     history: Data | None = None  # the visitor's own listening, for "Add yourself"
     room_data: Data | None = None  # the room's answers, as they were when this page was last drawn
     errand: Any = None  # long work that a click has asked for; see `waiting`
+    refusal: str = ""  # why their last file was not let in
     has_uploaded: bool = False
     seen: float = field(default_factory=monotonic)  # when their tab was last connected
 
@@ -54,6 +55,10 @@ _bereft: TTLCache[str | None, bool] = TTLCache(10_000, 12 * 3600)  # browsers th
 def private() -> Private:
     session = internals.session_id()
     return _visitors.get(session) or _visitors.setdefault(session, Private(presenting.secret()))
+
+
+def of(session: str) -> Private:
+    return _visitors.get(session) or Private()
 
 
 def tape_room() -> int:
@@ -119,7 +124,7 @@ def forget_uploaded_files() -> None:
 
 def _make_room() -> None:
     """Forget what can be worked out again, and is not on this visitor's page."""
-    visitor = _visitors.get(internals.session_id(), Private())
+    visitor = of(internals.session_id())
     spare = visitor.slots.keys() - visitor.used
     for slot in spare:
         visitor.slots.pop(slot, None)

@@ -14,7 +14,7 @@ from mfdemo.engine.settings import Settings
 from mfdemo.kernels.lanes import padded
 
 _PAIR, _PAIR_IN_A_SPLIT, _ID, _LIST = 24, 70, 150, 1000
-_READING = 8  # times a text's size
+READING = 8  # times a text's size
 _DENSER = 30  # the same for Parquet
 _WORKING_COPIES = 4  # of the factors, while the next step is made
 _LARGEST_TRIAL_K = 64
@@ -78,4 +78,4 @@ def _reading_one(file: File) -> int:
     # A wide table of single digits has far more cells to the byte than a table of pairs.
     sample = content[:100_000]
     cells = sum(map(sample.count, b",;\t|\n")) / max(len(sample), 1)
-    return int(size * max(_READING, 60 * cells * (cells > 0.3)))
+    return int(size * max(READING, 60 * cells * (cells > 0.3)))

@@ -8,13 +8,16 @@ import streamlit as st
 from mfdemo.data.dataset import DataError
 from mfdemo.data.reading.tables import File
 from mfdemo.data.upload import Upload
-from mfdemo.ui import actions, internals, memory, sizes, widgets
+from mfdemo.ui import actions, budget, internals, memory, sizes, widgets
 from mfdemo.ui.waiting import Errand
 
 
 def drop_zone(label: str, name: str, read: Callable[[list[File]], None], **more: Any) -> None:
     """An uploader that hands its files to `read`, and then empties itself."""
-    turn = st.session_state.setdefault(f"turn_{name}", 0)
+    turn, visitor = st.session_state.setdefault(f"turn_{name}", 0), memory.private()
+    if visitor.refusal:
+        st.session_state[f"problem_{name}"], visitor.refusal = visitor.refusal, ""
+        turn = st.session_state[f"turn_{name}"] = turn + 1
     key = f"drop_{name}_{turn}"
 
     def take() -> None:
@@ -27,6 +30,7 @@ def drop_zone(label: str, name: str, read: Callable[[list[File]], None], **more:
         st.session_state[f"turn_{name}"] = turn + 1
         _read(name, lambda: read(files), files)
 
+    more["max_upload_size"] = budget.largest_upload_mb()
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, **more)
 
 
@@ -40,7 +44,8 @@ def _read(name: str, work: Callable[[], None], new_files: list[File]) -> None:
     st.session_state.pop(f"problem_{name}", None)
     earlier = shown() if st.session_state.get("append") or not new_files else None
     size = sizes.reading([*new_files, *(earlier.reading.files if earlier else ())])
-    memory.private().errand = Errand("Reading", attempt, size, lasts=True)
+    held = sum(len(file.content) for file in new_files)
+    memory.private().errand = Errand("Reading", attempt, size, True, budget.record(held))
 
 
 def show_problem(name: str) -> None:

@@ -38,6 +38,7 @@ class Errand:
     work: Callable[[], object]
     size: int = 0
     lasts: bool = False
+    holds: budget.Claim | None = None  # for what it keeps alive while it waits
 
 
 @contextmanager

@@ -66,7 +66,11 @@ def test_every_view_works_at_the_edges(open_app, query):
 )
 @pytest.mark.parametrize("algorithm", ["als", "bpmf"])
 def test_every_view_works_on_small_uploads(open_app, content, algorithm):
-    app = open_app(f"/data?view=own&algorithm={algorithm}&iterations=3").drop({"a.csv": content}).click("Train on it")
+    app = (
+        open_app(f"/data?view=own&algorithm={algorithm}&iterations=3")
+        .drop({"a.csv": content})
+        .click("Train on it")
+    )
     tour(app)
     assert app.visit.source == "upload"
 
