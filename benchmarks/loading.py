@@ -16,6 +16,7 @@ from benchmarks import inputs
 from mfdemo.recommend import newcomer
 from mfdemo.recommend.quality import of_every_order
 from mfdemo.recommend.reasons import reasons
+from tests.costly import COSTLY
 
 MEMORY_CAP = 1_500_000_000
 
@@ -57,7 +58,7 @@ def under_a_cap(path):
         outcome = mfdemo.load(path).summary
     except mfdemo.DataError as error:
         outcome = str(error)
-    return f"{perf_counter() - start:.1f} s: {outcome}"
+    return f"{perf_counter() - start:.1f} s, peak {peak_mb():.0f} MB: {outcome}"
 
 
 def against_pandas(name, path):
@@ -107,6 +108,9 @@ def main():
         with path.open("a") as file:
             file.write("1,1,1\n" * 3_000_000)
         print(f"13M rows under the same cap, {in_new_process(under_a_cap, path)}")
+        for name, (make, _) in COSTLY.items():
+            size = (path := Path(folder) / name).write_bytes(make())
+            print(f"{name}, {size / 1e6:.2f} MB, {in_new_process(under_a_cap, path)}")
 
 
 if __name__ == "__main__":

@@ -97,7 +97,10 @@ def _problem(upload: Upload) -> None:
     reading = upload.reading
     assert reading.problem is not None
     with st.container(horizontal=True, vertical_alignment="center"):
-        uploads.explain(reading.problem.problem)
+        if reading.answers:
+            widgets.notice(f"{reading.problem.problem} Choose what is right.", "warning")
+        else:
+            uploads.explain(reading.problem.problem)
         st.button("Discard", on_click=uploads.discard)
     for n, answer in enumerate(reading.answers):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
