@@ -69,7 +69,9 @@ def top_items(rank):
     data = _simulated_ratings()
     run = mfdemo.train(data, k=3)
     for listener, n in zip(data.listeners[:20], [10, 3] * 10, strict=True):
-        yours, ours = list(rank(run, listener, n)), run.recommend(listener, n)["item"].tolist()
+        yours = rank(run, listener, n)
+        _require(yours is not None, "Your function returns nothing. End it with `return`.")
+        yours, ours = list(yours), run.recommend(listener, n)["item"].tolist()
         known = set(data.table.query("listener == @listener")["item"])
         _require(set(yours) <= set(data.items), f"Return items' ids, such as {ours[0]!r}.")
         _require(len(yours) == n, f"Return n = {n} items, not {len(yours)}.")

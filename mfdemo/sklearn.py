@@ -65,13 +65,16 @@ class MatrixFactorization(RegressorMixin, BaseEstimator):
         data = from_columns(listeners, items, _values(y, len(items), kind), kind)
         self.run_ = train(data, holdout=0, test=0, progress=False, **settings)
         self.n_features_in_ = 2
+        vars(self).pop("feature_names_in_", None)
+        if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
+            self.feature_names_in_ = X.columns.to_numpy(object)
         return self
 
     def predict(self, X: Any) -> Floats:
         """On the scale of y; under implicit ALS, the match. An unknown id gets a baseline."""
         check_is_fitted(self)
         run = self.run_
-        scores = run.predict(*_columns(X))
+        scores = run.predict(*self._as_fitted(X))
         return run.data.from_model_scale(scores) if run.settings.method.predicts_amounts else scores
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -82,8 +85,17 @@ class MatrixFactorization(RegressorMixin, BaseEstimator):
             return float(super().score(X, y, sample_weight))
         if sample_weight is not None:
             raise ValueError("Implicit ALS is scored by its lists, which take no sample_weight.")
-        listeners, items = _columns(X)
+        listeners, items = self._as_fitted(X)
         return _ndcg(run, listeners, items, _values(y, len(items), run.data.kind))
+
+    def _as_fitted(self, X: Any) -> tuple[pd.Series, pd.Series]:
+        """Columns that had names in `fit` are found by them."""
+        names = list(getattr(self, "feature_names_in_", ()))
+        if names and isinstance(X, pd.DataFrame):
+            if set(names) != set(X.columns):
+                raise ValueError(f"X must have the columns {names}, as it had in fit.")
+            X = X[names]
+        return _columns(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

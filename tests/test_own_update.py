@@ -1,6 +1,7 @@
 """A caller's own update, start and holdout."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -234,10 +235,12 @@ def test_held_out_pairs_with_nothing_to_train_on_are_dropped_with_a_warning(surv
     table = survey.table
     stranger = pd.DataFrame({"listener": ["?"], "item": ["Song 1"], "value": [3.0]})
     frame = pd.concat([table[table["listener"] == "student-0"], table[-2:], stranger])
-    with pytest.warns(UserWarning, match=f"loses {len(frame) - 2} pairs of {len(frame)}"):
+    with pytest.warns(UserWarning) as caught:
         run = mfdemo.train(survey, holdout=frame)
-    assert run.holdout_set.to_numpy().tolist() == table[-2:].to_numpy().tolist()
-    assert "student-0" not in run.listener_factors.index
+    unknown, last = (str(warning.message) for warning in caught)
+    assert "1 pair" in unknown and "nothing to train on" in unknown and "kept for training" in last
+    assert len(run.holdout_set) == len(frame) - 2
+    assert (run.train_set["listener"] == "student-0").sum() == 1
 
 
 def test_a_bad_holdout_is_named(survey):
@@ -256,3 +259,35 @@ def test_a_bad_holdout_is_named(survey):
             mfdemo.train(survey, holdout=frame)
     with pytest.raises(ValueError, match="Folds"):
         mfdemo.sweep(survey, "k", [2], cv=True, holdout=some)
+
+
+def test_a_holdout_with_new_and_unusable_pairs_keeps_the_sealed_test_and_the_order(small):
+    usual = mfdemo.train(small, iterations=0)
+    unheard = usual.recommend(small.listeners[0], 1)["item"][0]
+    extra = [(small.listeners[0], unheard, 3), ("nobody", unheard, 3)]
+    frame = pd.concat([usual.holdout_set[:50], pd.DataFrame(extra, columns=small.table.columns)])
+    with pytest.warns(UserWarning, match="loses 1 pair of 52"):
+        run = mfdemo.train(small, iterations=0, holdout=frame)
+    again = mfdemo.train(run.data, **run.settings)
+    sealed = [np.flatnonzero(each.split.parts == 2).tolist() for each in (usual, run, again)]
+    assert sealed[0] == sealed[1] == sealed[2] and len(run.holdout_set) == 51
+    assert run.data.items.equals(small.items) and run.data.table[:-1].equals(small.table)
+
+
+def test_factors_line_up_with_a_matrix():
+    data = mfdemo.load(np.array([[5, np.nan, 3], [4, 2, np.nan], [np.nan, 1, 5]]))
+    U, V = np.array([[1.0, 0], [0, 1], [1, 1]]), np.array([[1.0, 0], [2, 0], [3, 0]])
+    run = mfdemo.train(data, start=(U, V), holdout=0, test=0, iterations=0)
+    assert run.predict(0, [0, 1, 2]).tolist() == [1, 2, 3]
+    assert data.table.query("listener == '2' and item == '1'")["value"].tolist() == [1]
+
+
+def test_names_are_found_and_a_newcomer_stays_on_the_scale(survey):
+    named = replace(survey, names="The " + survey.items)
+    run, who = mfdemo.train(named, k=2), survey.listeners[0]
+    assert (
+        run.predict(who, ["The Song 3", "x"]).tolist() == run.predict(who, ["Song 3", "y"]).tolist()
+    )
+    assert run.recommend({})["predicted_rating"].isna().all()
+    with pytest.raises(ValueError, match="from 1 to 5, but 'Song 3' has 40"):
+        run.recommend({"Song 3": 40})

@@ -172,3 +172,12 @@ def test_a_changed_byte_is_noticed_or_harmless(places, flip):
         except mfdemo.DataError:
             continue
         assert saving.as_bytes(run) == saving.as_bytes(expected)
+
+
+def test_a_new_key_needs_a_new_version():
+    def keys(content):
+        manifest = json.loads(zipfile.ZipFile(io.BytesIO(content)).read("run.json"))
+        parts = manifest, manifest["settings"], manifest["data"], manifest["data"]["about"]
+        return manifest["version"], [sorted(part) for part in parts]
+
+    assert keys(saving.as_bytes(mfdemo.load_run(io.BytesIO(VERSION_1)))) == keys(VERSION_1)

@@ -79,3 +79,12 @@ def test_bad_input_is_named(survey):
     ):
         with pytest.raises(ValueError, match=message):
             model.fit(rows, values)
+
+
+def test_columns_are_found_by_the_names_that_they_were_fitted_with():
+    table = mfdemo.datasets.laboratory(rank=3).table
+    X = table[["listener", "item"]].set_axis(["user", "movie"], axis=1)
+    model = MatrixFactorization(k=3, iterations=2).fit(X, table["value"])
+    assert model.predict(X[["movie", "user"]]).tolist() == model.predict(X).tolist()
+    with pytest.raises(ValueError, match="must have the columns"):
+        model.predict(table[["listener", "item"]])

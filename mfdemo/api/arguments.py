@@ -32,6 +32,8 @@ def checked(data: Any, given: dict[str, Any]) -> tuple[Data, Settings]:
         given |= {"algorithm": own_update.RECORD.name, "update": _update(algorithm)}
     if isinstance(given.get("holdout"), pd.DataFrame | Data):
         data, given["own_holdout"] = with_holdout(data, _pairs(given.pop("holdout"), data.kind))
+    if isinstance(given.get("holdout"), np.ndarray | list):
+        raise ValueError("holdout must be a share, or a DataFrame of listener, item and value.")
     if given.get("start") is not None:
         given["start"] = start = _start(given["start"], data)
         given.setdefault("k", start.U.shape[1])

@@ -89,6 +89,8 @@ def sweep(
         )
     if reason := sweeps.why_not(name, chosen):
         raise ValueError(reason)
+    if any(map(callable, values := list(values))):
+        raise ValueError("To race your own update, train each one, and call a.plot(b).")
     grid = [{name: SPECS[name].check(name, value)} for value in values]
     if any(sweeps.varied(chosen, point).method.metric != chosen.method.metric for point in grid):
         raise ValueError(

@@ -11,6 +11,7 @@ import pandas as pd
 from mfdemo.data.columns import checked_values
 from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.ids import numbers_of
+from mfdemo.kernels.arrays import Flags, Ints
 from mfdemo.recommend.newcomer import LEVELS, amount_of, loosely
 from mfdemo.recommend.taste_map import best_known
 from mfdemo.runs import Trained
@@ -55,6 +56,17 @@ def item_number(data: Data, item: Any) -> int:
     raise DataError(f"There is no {data.words.item} {text!r} in this data.{hint}")
 
 
+def by_name(data: Data, items: Any, which: Flags) -> Ints:
+    """The numbers of those of `items` that are the name of exactly one item, and −1 for others."""
+    if not hasattr(items, "dtype"):
+        items = list(items) if pd.api.types.is_list_like(items) else [items]
+    given = np.asarray(items, object).ravel()
+    if len(given) != len(which):  # an iterator, which the search for ids has used up
+        return np.full(which.sum(), -1)
+    single = np.flatnonzero(~data.names.duplicated(keep=False))
+    return np.append(single, -1)[data.names[single].get_indexer(given[which])]
+
+
 def picks_of(run: Trained, given: Mapping[Any, Any]) -> dict[int, float]:
     """A newcomer's items by number, with plays or ratings. The page's words will do for those."""
     data, picks = run.data, {}
@@ -65,6 +77,11 @@ def picks_of(run: Trained, given: Mapping[Any, Any]) -> dict[int, float]:
             levels = ", ".join(map(repr, LEVELS[data.kind]))
             raise ValueError(f"{item!r} needs a number, or one of {levels}; not {amount!r}.")
         value = float(checked_values(amount, data.kind, f"The {data.words.value} of {item!r}"))
+        low, high = data.scale
+        if data.kind == "ratings" and not 1.5 * low - high / 2 <= value <= 1.5 * high - low / 2:
+            raise ValueError(
+                f"Ratings here are from {low:g} to {high:g}, but {item!r} has {value:g}."
+            )
         number = item_number(data, item)
         if number in picks:
             raise ValueError(f"{data.names[number]!r} is given twice.")

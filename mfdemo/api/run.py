@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mfdemo.api.people import count, is_newcomer, item_number, picks_of
+from mfdemo.api.people import by_name, count, is_newcomer, item_number, picks_of
 from mfdemo.api.progress import Progress
 from mfdemo.engine.metrics import NDCG, RMSE
 from mfdemo.engine.model import Posterior
@@ -143,6 +143,8 @@ class Run(Trained):
         table = tables.scored(data, tables.item_columns(data, top.items), top.scores, top.amounts)
         if top.interval:
             table["low"], table["high"] = top.interval
+        if is_newcomer(listener) and not picks:  # nothing is known to predict from
+            table[table.columns[3:]] = np.nan
         if held_out:
             table["held_out"], table["hit"] = ~np.isnan(top.hidden), top.hits
         if reason := nothing_left(data) if n and table.empty else reason:
@@ -245,6 +247,8 @@ class Run(Trained):
     def _numbers(self, listeners: Any, items: Any) -> tuple[Ints, Ints]:
         of_listeners, of_items = self.data.directories
         rows, columns = of_listeners.numbers_of(listeners), of_items.numbers_of(items)
+        if columns.min(initial=0) < 0 and self.data.names is not self.data.items:
+            columns[columns < 0] = by_name(self.data, items, columns < 0)
         if len(rows) == len(columns):
             return rows, columns
         if len(rows) == 1:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from mfdemo.data.dataset import Data, DataError, merge_repeats
 from mfdemo.data.ids import ids_of
+from mfdemo.engine.split import can_be_spared
 from mfdemo.engine.supplied import Holdout
 from mfdemo.english import counted
 from mfdemo.kernels.arrays import Floats, Ints
@@ -42,9 +43,10 @@ def from_columns(listeners: Any, items: Any, values: Floats, kind: str) -> Data:
 
 
 def with_holdout(data: Data, frame: pd.DataFrame) -> tuple[Data, Holdout]:
-    """The data with these pairs in it, and where they are. `frame` is like `Data.table`.
+    """The data, with any of these pairs that are new at its end, and where they all are.
 
-    A pair can be scored only if its listener and its item have a training pair. Others are dropped.
+    `frame` is like `Data.table`. A pair can be scored only if its listener and its item have a
+    training pair.
     """
     if not len(frame):
         raise DataError("The holdout has no rows. To hold nothing out, pass holdout=0.")
@@ -52,34 +54,34 @@ def with_holdout(data: Data, frame: pd.DataFrame) -> tuple[Data, Holdout]:
     values = frame["value"] if has_values else np.ones(len(frame))
     values = checked_values(values, data.kind, "The holdout's values")
     held = from_columns(frame["listener"], frame["item"], values, data.kind)
-    positions = data.positions_of(*held.numbers_in(data))
+    listeners, items = held.numbers_in(data)
+    positions = data.positions_of(listeners, items)
     _check_against(data, held, positions, has_values)
-
-    training = np.ones(len(data), bool)
-    training[positions[positions >= 0]] = False
-    if not training.any():
+    if np.count_nonzero(positions >= 0) == len(data):
         raise DataError("The holdout has every pair of the data, which leaves none to train on.")
-    rest = data.only(np.flatnonzero(training))
-    listeners, items = held.numbers_in(rest)
-    usable = (listeners >= 0) & (items >= 0)
-    if not usable.any():
-        raise DataError("No pair of the holdout has both a listener and an item to train on.")
-    if not usable.all():
-        warnings.warn(
-            f"The holdout loses {counted(int((~usable).sum()), 'pair')} of {len(held):,}, whose "
-            f"listener or {data.words.item} has nothing to train on.",
-            stacklevel=4,
-        )
-    if not usable.all() or positions.min() < 0:
-        values = np.where(positions < 0, held.values, data.values[positions])
+    known = (listeners >= 0) & (items >= 0)
+    new, positions = known & (positions < 0), positions[positions >= 0]
+    if new.any():
+        positions = np.append(positions, len(data) + np.arange(new.sum()))
         data = replace(
-            rest,
-            pair_listeners=np.concatenate([rest.pair_listeners, listeners[usable]]),
-            pair_items=np.concatenate([rest.pair_items, items[usable]]),
-            values=np.concatenate([rest.values, values[usable]]),
+            data,
+            pair_listeners=np.concatenate([data.pair_listeners, listeners[new]]),
+            pair_items=np.concatenate([data.pair_items, items[new]]),
+            values=np.concatenate([data.values, held.values[new]]),
+            appended=data.appended + int(new.sum()),
         )
-        positions = np.arange(len(rest), len(data))
-    return data, holdout_at(data, positions)
+    spared = can_be_spared(data.pairs, np.sort(positions)[::-1].astype(np.int32))
+    if not len(spared):
+        raise DataError("No pair of the holdout has both a listener and an item to train on.")
+    either = f"listener or {data.words.item}"
+    for lost, why in (
+        (int((~known).sum()), f"whose {either} has nothing to train on"),
+        (len(positions) - len(spared), f"kept for training as the last of a {either}"),
+    ):
+        if lost:
+            words = f"The holdout loses {counted(lost, 'pair')} of {len(held):,}, {why}."
+            warnings.warn(words, stacklevel=4)
+    return data, holdout_at(data, spared)
 
 
 def holdout_at(data: Data, positions: Ints) -> Holdout:

@@ -81,6 +81,7 @@ class Data:
     about: About = field(default_factory=About)
     merged: int = 0  # rows that repeated a pair
     notes: tuple[str, ...] = ()  # what was skipped or ignored while reading
+    appended: int = 0  # pairs at the end that came with a caller's holdout
 
     def __len__(self) -> int:
         return len(self.values)
@@ -148,7 +149,8 @@ class Data:
     def pairs(self) -> Pairs:
         shape = len(self.listeners), len(self.items)
         values = self.to_model_scale(self.values)
-        return Pairs(self.pair_listeners, self.pair_items, values, shape, self.kind == "ratings")
+        rated = self.kind == "ratings"
+        return Pairs(self.pair_listeners, self.pair_items, values, shape, rated, self.appended)
 
     @property
     @remembered
@@ -239,6 +241,7 @@ class Data:
             pair_listeners=renumber(listeners, has_listener),
             pair_items=renumber(items, has_item),
             values=self.values[kept],
+            appended=0,
             names=self.names[has_item],
             genres=None if self.genres is None else self.genres[has_item],
             tastes=None if self.tastes is None else self.tastes[has_listener],

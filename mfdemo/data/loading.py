@@ -41,6 +41,8 @@ def load(
         raise reading.problem
     assert reading.data is not None
     data = reading.data
+    if matrices.is_matrix(source):
+        data = matrices.in_the_order_of(source, data)
     if data.notes:
         warnings.warn(" ".join(data.notes), stacklevel=2)
     return data
@@ -57,6 +59,8 @@ def _files(source: Any) -> list[File]:
             "load takes a path, a list of paths, a DataFrame, or a 2-D array or sparse matrix, "
             f"not this {type(source).__name__}."
         )
+    if any(Path(path).suffix == ".npz" for path in paths):
+        raise DataError("Open a saved run with mfdemo.load_run. For arrays, pass the array itself.")
     return from_paths([Path(path).expanduser() for path in paths])
 
 

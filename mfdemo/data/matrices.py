@@ -1,11 +1,12 @@
 """A matrix as a table of pairs: a row for each listener, a column for each item."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from mfdemo.data.dataset import DataError
+from mfdemo.data.dataset import Data, DataError
 from mfdemo.data.reading import limits
 from mfdemo.data.reading.tables import File, Grid
 
@@ -34,3 +35,23 @@ def from_matrix(matrix: Any) -> File:
         rows, columns, values = stored.row, stored.col, stored.data.astype(float)
     table = [pa.array(column) for column in (rows, columns, values)]
     return File(_NAME, grid=Grid(_NAME, table, ["listener", "item", "value"]))
+
+
+def in_the_order_of(matrix: Any, data: Data) -> Data:
+    """Rows and columns keep their order, so that U·Vᵀ lines up with the matrix."""
+    rows, columns = (ids.astype(int).to_numpy() for ids in (data.listeners, data.items))
+    items, notes = data.items[columns.argsort()], list(data.notes)
+    if empty := sum(matrix.shape) - len(rows) - len(columns):
+        notes.append(f"Left out {empty:,} of the matrix's rows and columns, which hold no value.")
+    if matrix.shape[1] == 3 < len(rows) and len(data) == 3 * len(rows):
+        notes.append("The matrix has 3 items. If its rows are pairs, pass it as a DataFrame.")
+    return replace(
+        data,
+        listeners=data.listeners[rows.argsort()],
+        items=items,
+        names=items,
+        pair_listeners=rows.argsort().argsort().astype(np.int32)[data.pair_listeners],
+        pair_items=columns.argsort().argsort().astype(np.int32)[data.pair_items],
+        about=replace(data.about, source="Read from a matrix."),
+        notes=tuple(notes),
+    )

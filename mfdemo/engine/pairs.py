@@ -18,6 +18,7 @@ class Pairs:
     values: Floats
     shape: tuple[int, int]
     rated: bool = False  # a low rating is no hit, where any play is one
+    appended: int = 0  # so many at the end came with a caller's holdout, and are never sealed
 
     def __len__(self) -> int:
         return len(self.values)
@@ -32,6 +33,7 @@ class Pairs:
             listeners=self.listeners.take(at),
             items=self.items.take(at),
             values=self.values.take(at),
+            appended=0,
         )
 
     @property

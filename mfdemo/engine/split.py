@@ -80,9 +80,10 @@ def random_order(size: int, seed: int) -> Ints:
 
 def _deal(pairs: Pairs, settings: SplitSettings, parts: Ints) -> None:
     """The test pairs are chosen first, so no other setting can move a pair in or out of them."""
-    set_aside = _setting_aside(pairs, parts)
-    order = random_order(len(pairs), settings.seed)
-    rest = order[set_aside(Part.TEST.value, order, _test_size(pairs, order, settings.test)) :]
+    usual = pairs.take(np.arange(len(pairs)) < len(pairs) - pairs.appended)
+    set_aside = _setting_aside(usual, parts)
+    order = random_order(len(usual), settings.seed)
+    rest = order[set_aside(Part.TEST.value, order, _test_size(usual, order, settings.test)) :]
     if settings.own_holdout:
         # The caller's pairs come before any others, so the test keeps only what they leave of it.
         sealed = order[parts[order] == Part.TEST]
@@ -96,6 +97,13 @@ def _deal(pairs: Pairs, settings: SplitSettings, parts: Ints) -> None:
         set_aside(Part.HOLDOUT.value, fold, len(fold))
     training = len(pairs) - np.count_nonzero(parts)
     set_aside(Part.UNUSED.value, rest, round((1 - settings.train_share) * training))
+
+
+def can_be_spared(pairs: Pairs, positions: Ints) -> Ints:
+    """As many of these, in turn, as leave everyone a training pair."""
+    parts = np.empty(len(pairs), np.int8)
+    _setting_aside(pairs, parts)(Part.HOLDOUT.value, positions, len(positions))
+    return np.flatnonzero(parts)
 
 
 def _setting_aside(pairs: Pairs, parts: Ints) -> Callable[[int, Ints, int], int]:

@@ -58,6 +58,8 @@ def pack(run: Trained) -> tuple[Manifest, Arrays]:
     if model.solved_against is not model.factors.items:
         arrays["earlier_V"] = model.solved_against.lanes[:, : settings.k]
         arrays["earlier_item_biases"] = model.solved_against.biases
+    if data.appended:
+        arrays["appended"] = np.array([data.appended])
     if settings.start:
         arrays |= {"start_U": settings.start.U, "start_V": settings.start.V}
     return manifest, arrays
@@ -121,6 +123,7 @@ def _data(saved: Manifest, arrays: Arrays) -> Data:
     _require(listeners.is_unique and items.is_unique, "an id is there twice")
     _require(saved["kind"] in ("plays", "ratings"), "its values are neither plays nor ratings")
     values = checked_values(_shaped(arrays, "values", None), saved["kind"], "its values")
+    appended = _numbers(arrays, "appended", 1, len(values))[0] if "appended" in arrays else 0
     return Data(
         listeners,
         items,
@@ -134,6 +137,7 @@ def _data(saved: Manifest, arrays: Arrays) -> Data:
         about=About(**saved["about"]),
         merged=int(saved["merged"]),
         notes=tuple(map(str, saved["notes"])),
+        appended=int(appended),
     )
 
 

@@ -54,6 +54,10 @@ def layout_editor(upload: Upload) -> None:
         if layout and "without" in apply:
             left_out = bound("without", list(layout.without), default=list(layout.without))
             st.multiselect("Leave out", layout.columns, placeholder="No columns", **left_out)
+        if layout and "keep" in apply and (layout.unused or layout.keep):
+            spare = dict.fromkeys([*layout.keep, *(layout.columns[n] for n in layout.unused)])
+            kept = bound("keep", list(layout.keep), default=list(layout.keep))
+            st.multiselect("Bring back", list(spare), placeholder="No columns", **kept)
         if layout and "skip_bad_rows" in apply:
             pick("Skip rows with bad values", "skip_bad_rows", _YES_NO, layout.skip_bad_rows)
         if layout:

@@ -6,6 +6,7 @@ import re
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mfdemo
@@ -118,8 +119,8 @@ def test_an_empty_row_and_a_second_submission_are_reported(load):
 
 def test_a_folder_reads_like_its_zip_and_leaves_out_copies_and_other_peoples_names(load, tmp_path):
     files = {
-        "plays.csv": "user,item,plays\n1,1,30\n1,2,4\n2,1,7\n3,3,1\n",
-        "train.csv": "user,item,plays\n1,1,30\n2,1,7\n",
+        "plays.csv": "user,item,plays\n1,1,30\n1,2,4\n2,1,7\n3,3,1\n3,1,2\n3,2,2\n",
+        "train.csv": "user,item,plays\n1,1,30\n1,2,4\n2,1,7\n3,3,1\n3,1,2\n",
         "users.csv": "id,name\n1,Ana\n2,Ben\n3,Cy\n",
         "catalogue.csv": "id,name\n1,Glass\n2,Tide\n",
         "friends.csv": "user,friend\n1,2\n1,3\n",
@@ -129,6 +130,7 @@ def test_a_folder_reads_like_its_zip_and_leaves_out_copies_and_other_peoples_nam
     load({f"set/{name}": text for name, text in files.items()})
     zipped_up, folder = load({"set.zip": zipped(files)}), mfdemo.load(tmp_path / "set")
     expected = {("1", "Glass"): 30, ("1", "Tide"): 4, ("2", "Glass"): 7, ("3", "3"): 1}
+    expected |= {("3", "Glass"): 2, ("3", "Tide"): 2}
     assert cells(folder) == cells(zipped_up) == expected
     assert all(name in folder.notes[0] for name in ("train", "users", "friends", "about.pdf"))
 
@@ -228,3 +230,65 @@ def test_a_column_of_mostly_words_is_still_an_item_and_titles_show_the_way_round
     assert list(load({"a.csv": "Timestamp,Name,x,y,z\n" + rows}).items) == ["x", "y", "z"]
     table = ",The Glass Harbour,Year of the Crab,Tide\nAna,1,,3\nBen,4,5,\n"
     assert list(load({"b.csv": table}).listeners) == ["Ana", "Ben"]
+
+
+@pytest.mark.parametrize(
+    ("text", "items", "pairs"),
+    [
+        ("user,artist,track_number,plays/a,Queen,1,10/a,Abba,1,20/b,Queen,7,30", "Queen Abba", 3),
+        ("user,song,artist_id,rating/a,Glass,1,4/a,Salt,1,2/b,Glass,1,3", "Glass Salt", 3),
+        ("user,Hit,Glass,Salt/a,120,3,1/b,45,1,7/c,300,2,1", "Hit Glass Salt", 9),
+        ("name,Rock,Pop,Country/a,1,2,5/b,4,3,1/c,2,5,3", "Rock Pop Country", 9),
+        ("name,Glass,Salt,Ember/a,1,2,1/b,2,,3/c,3,2,4", "Glass Salt Ember", 8),
+        (
+            "name,Up,Jaws,Game,Stars/a,1,2,3,4/b,1,3,3,5/c,2,3,1,4/d,1,5,3,4",
+            "Up Jaws Game Stars",
+            16,
+        ),
+    ],
+)
+def test_a_heading_alone_does_not_decide(load, text, items, pairs):
+    data = load({"a.csv": text.replace("/", "\n")})
+    assert (list(data.items), len(data)) == (items.split(), pairs)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("user,song,rating,date/a,x,good,2020-01-02/a,y,bad,2020-01-03", "“good” is not a finite"),
+        ("co,kto,ile/Low Tide,Ana,3/Tin Farm,Ana,2/Low Tide,Ben,5/Tin Farm,Cy,1", "several ways"),
+        ("Dear class/please rate/the songs/please hurry", "prose"),
+        ("Name,x,y,z/a,Love,Meh,Meh/b,Meh,Love,Love/c,Meh,Meh,Love", "Put one first"),
+        ("user,song,rating/a,£zy,3/a,D¿em,2/b,£zy,5", "Łzy"),
+    ],
+)
+def test_a_doubtful_table_is_not_read_in_silence(load, text, message):
+    with pytest.raises(mfdemo.DataError, match=message):
+        load({"a.csv": text.replace("/", "\n").encode("cp1252")})
+
+
+def test_a_column_that_was_left_out_can_be_brought_back(load):
+    files = {"a.csv": "user,Hit,x,y\na,20,3,1\nb,45,1,7\nc,30,2,1\n"}
+    assert "left out the columns Hit" in load(files).notes[0]
+    assert (list(load(files, keep=["Hit"]).items), load(files, keep=["Hit"]).notes) == (
+        ["Hit", "x", "y"],
+        (),
+    )
+
+
+def test_parts_of_the_pairs_and_of_the_names_are_joined(load):
+    data = load({
+        "a.csv": "user,movieId,rating\nana,1,4\nana,2,3\n",
+        "b.csv": "ben,1,2\nben,3,5\n",
+        "roster.csv": "id,name\n1,Ana\n2,Ben\n3,Cy\n",
+        "m1.csv": "movieId,title\n1,Glass\n",
+        "m2.csv": "movieId,title\n2,Tide\n3,Salt\n",
+    })  # fmt: skip
+    assert (len(data), list(data.names)) == (4, ["Glass", "Tide", "Salt"])
+    assert "names from m1.csv" in data.about.source
+    flags = pd.DataFrame([[True, False], [True, True]], ["ana", "ben"], ["x", "y"])
+    assert set(cells(mfdemo.load(flags.rename_axis("user")))) == {
+        ("ana", "x"),
+        ("ben", "x"),
+        ("ben", "y"),
+    }

@@ -91,7 +91,7 @@ def test_numbers_as_people_write_them(load, text, values):
         ("user,x,y,z\na,1,2,3\nb,2,oops,1\n", "row 3, column “y”: the value “oops”"),
         ("user,item,plays,rating\na,x,10,4\n", "value='rating' for 1 listener"),
         ("user,item,mood\na,x,happy\n", "opinions in words"),
-        ("a,b,c,d,e\nf,g,h,i,j\n", "no listener or item comes twice"),
+        ("a,b,c,d,e\nf,g,h,i,j\n", "it has no header"),
         (HEADER, "no rows of data"),
         ("", "is empty"),
         ("hello\n", "fewer than two columns"),

@@ -19,7 +19,7 @@ _ALLOWED: dict[str, Any] = {  # a type, or the values themselves
     **dict.fromkeys(("header", "zero_is_blank", "skip_bad_rows"), (True, False)),
     **dict.fromkeys(("person", "separator", "encoding"), str),
     **{"form": (*ROLES, "ignore"), "kind": ("plays", "ratings"), "decimal": (".", ",")},
-    **{"not_rated": Real, "without": list | tuple | set, "only": Mapping},
+    **{"not_rated": Real, "only": Mapping} | dict.fromkeys(("without", "keep"), list | tuple | set),
 }
 
 
@@ -50,7 +50,7 @@ def that_apply(layout: Layout) -> set[str]:
         ("separator", "encoding"): layout.separator,
         ("kind", "skip_bad_rows"): pairs,
         ("decimal", "zero_is_blank", "not_rated"): wide or (pairs and layout.value is not None),
-        ("without",) if wide else ("only",): pairs,
+        ("without", "keep") if wide else ("only",): pairs,
         ("person",): layout.form == "history",
     }
     return {name for names, apply in groups.items() if apply for name in names}

@@ -109,6 +109,7 @@ class Layout:
     not_rated: float | None = None
     decimal: str | None = None
     without: Sequence[str] = ()
+    keep: Sequence[str] = ()
     only: Mapping[str, str] | None = None
     person: str = ""
     separator: str | None = None

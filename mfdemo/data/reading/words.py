@@ -1,4 +1,4 @@
-"""What the names of columns and files suggest. The cells have the last word."""
+"""What the names of columns and files suggest. The cells are weighed against it."""
 
 import re
 from enum import Enum
@@ -81,7 +81,8 @@ def role_of(name: str) -> Role | None:
         return role
     role = _known("".join(word for word in words if word not in _FILLERS) or "".join(words[-1:]))
     if _ID & {*words} and role not in (Role.LISTENER, Role.PLAYS, Role.FACT):
-        return Role.ITEM_ID if role in ITEMS else Role.ID if "id" in words else None
+        is_item = role in ITEMS and not (role is Role.SONG and {"no", "number"} & {*words})
+        return Role.ITEM_ID if is_item else Role.ID if "id" in words else None
     if role or len(words) > 3:
         return role
     inside = {_known(word) for word in words}

@@ -16,8 +16,8 @@ from mfdemo.data.reading.words import CREDITS
 from mfdemo.english import listed
 from mfdemo.kernels.arrays import Floats
 
-_ENCODINGS = "utf-8", "windows-1252", "windows-1251", "gb18030", "shift_jis"
-_GARBLED = "[ÂÃ][¡-¿]|[¡-ÿ]{4}"
+_ENCODINGS = "utf-8", "windows-1252", "windows-1250", "windows-1251", "gb18030", "shift_jis"
+_GARBLED = r"[ÂÃ][¡-¿]|[¡-ÿ]{4}|[£¥¹¼¾]\pL|\pL[¿³±]\pL"
 
 
 def from_each(tables: list[tuple[Grid, Layout]]) -> list[Ledger]:
@@ -53,7 +53,7 @@ def _pairs(parts: list[Ledger]) -> tuple[Coded, Coded, Floats]:
 
 
 def _is_copied(part: Ledger, whole: Ledger) -> bool:
-    if part.layout.form != "pairs" or part.layout.value is None:
+    if part.layout.form != "pairs" or part.layout.value is None or len(part.values) < 5:
         return False
     listeners, items, values = _pairs([whole, part])
     rows = pd.DataFrame({"listener": listeners.codes, "item": items.codes, "value": values})
@@ -77,6 +77,7 @@ def as_data(parts: list[Ledger], naming: list[tuple[Grid, Layout]], left_out: li
     notes += [*_case_notes(listeners.labels), *_case_notes(items.labels)]
     files, layout = [part.grid.file for part in parts], parts[0].layout
     places = list(dict.fromkeys(file.split("/")[0] for file in files))
+    places += [f"names from {grid.file}" for grid, _ in naming]
     credit = " ".join(filter(None, {CREDITS.get(file.split("/")[-1]) for file in files}))
     about = About(source=f"Read from {listed(places, 5)}.", item_word=layout.noun, credit=credit)
     table = pd.Index(listeners.labels.to_pandas()), ids, listeners.codes, items.codes, values
@@ -88,7 +89,8 @@ def _check_spelling(part: Ledger) -> None:
     for labels in (part.items.labels, part.listeners.labels) if guessed else ():
         if odd := labels.filter(pc.match_substring_regex(labels, _GARBLED)):
             words = f"{file}: “{str(odd[0])[:40]}” looks garbled. Which encoding is the file in?"
-            raise Question(words, Doubt.ENCODING, file, *({"encoding": e} for e in _ENCODINGS))
+            tries = _ENCODINGS if {"Â", "Ã"} & {*str(odd[0])} else _ENCODINGS[1:]
+            raise Question(words, Doubt.ENCODING, file, *({"encoding": e} for e in tries))
 
 
 def _case_notes(ids: pa.Array) -> list[str]:
@@ -97,5 +99,4 @@ def _case_notes(ids: pa.Array) -> list[str]:
         return []
     twice = lower.filter(pa.array(lower.to_pandas().duplicated()))
     one, other = ids.filter(pc.equal(lower, twice[0]))[:2].to_pylist()
-    more = f", as do {len(twice) - 1:,} more" if len(twice) > 1 else ""
-    return [f"“{one}” and “{other}” differ only in letter case{more}. They are kept apart."]
+    return [f"“{one}” and “{other}” differ only in letter case. All such ids are kept apart."]

@@ -4,6 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mfdemo.data.reading.extract.ledger import Ledger
+from mfdemo.data.reading.questions import Doubt
+from mfdemo.data.reading.tables import Coded
 from mfdemo.kernels.arrays import Floats
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -13,35 +16,25 @@ _SPACER = r"[ \x{a0}\x{202f}'’]"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(?:%s\d{3})+(?:%s\d+)?$"
 
 
-class AmbiguousNumber(Exception):
-    """A text such as 1,234 could be a fraction or thousands. `args[0]` is its position."""
-
-
-def parse(texts: pa.Array, counts: bool, decimal: str | None, comma_likely: bool) -> Floats:
-    """Each text as a number, or NaN. `counts` says that whole numbers are expected."""
-    if not counts:
-        texts = pc.replace_substring_regex(texts, _LABELLED, r"\1")
+def read_numbers(cells: Coded, ledger: Ledger, decimal: str | None) -> Floats:
+    """Each cell as a number, or NaN."""
+    counts = ledger.layout.kind == "plays"
+    texts = cells.labels if counts else pc.replace_substring_regex(cells.labels, _LABELLED, r"\1")
     texts = pc.replace_substring(texts, "−", "-")
     spaced = pc.match_substring_regex(texts, _GROUPED % (_SPACER, "[.,]"))
     texts = pc.if_else(spaced, pc.replace_substring_regex(texts, _SPACER, ""), texts)
-    readings = {".": _read(texts, ".", ","), ",": _read(texts, ",", ".")}
-    if decimal:
-        return readings[decimal]
-    point, comma = readings.values()
-    failures = {mark: int(np.isnan(numbers).sum()) for mark, numbers in readings.items()}
-    if failures["."] != failures[","]:
-        return readings[min(failures, key=failures.__getitem__)]
-    differ = np.flatnonzero((point != comma) & ~np.isnan(point) & ~np.isnan(comma))
-    if not len(differ):
-        return point
+    point, comma = _read(texts, ".", ","), _read(texts, ",", ".")
+    lead = np.isnan(comma).sum() - np.isnan(point).sum()
+    differ = np.flatnonzero((point < comma) | (point > comma))
+    if decimal or lead or not len(differ):
+        return (point if decimal == "." or (not decimal and lead >= 0) else comma)[cells.codes]
     # Both readings work for every text, as with 1,234 or 1.234.
-    whole = [numbers for numbers in (point, comma) if (numbers[differ] % 1 == 0).all()]
-    usual = comma if comma_likely else point
-    if counts and any(numbers is usual for numbers in whole) and len(whole) == 1:
-        return usual
-    if not counts and (np.abs(usual[differ]) < 1000).all():
-        return usual
-    raise AmbiguousNumber(int(differ[0]))
+    usual, other = (comma, point) if ledger.layout.separator == ";" else (point, comma)
+    whole = [not (numbers[differ] % 1).any() for numbers in (usual, other)]
+    if whole != [True, False] if counts else (np.abs(usual[differ]) >= 1000).any():
+        words = f"“{cells.labels[differ[0]]}” could be a fraction or thousands."
+        ledger.ask(Doubt.DECIMAL, cells.codes == differ[0], words, *({"decimal": m} for m in ".,"))
+    return usual[cells.codes]
 
 
 def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:

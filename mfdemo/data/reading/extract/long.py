@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mfdemo.data.dataset import DataError
-from mfdemo.data.reading.extract import decimals
+from mfdemo.data.reading.extract.decimals import read_numbers
 from mfdemo.data.reading.extract.ledger import Ledger
-from mfdemo.data.reading.extract.values import read_numbers, settle
+from mfdemo.data.reading.extract.values import settle
 from mfdemo.data.reading.options import column_named
 from mfdemo.data.reading.questions import Doubt
 from mfdemo.data.reading.tables import Coded, Grid, Layout
@@ -43,7 +43,7 @@ def long_table(grid: Grid, layout: Layout) -> Ledger:
         blank = pc.match_substring_regex(coded[value].labels, "(?i)^(n/?a|nan|null|none)?$")
         if pc.any(blank).as_py():
             ledger.drop(np.asarray(blank)[coded[value].codes], "has no value")
-        values = read_numbers(coded[value], ledger)
+        values = read_numbers(coded[value], ledger, layout.decimal)
     settle(values, coded.get(value, values), ledger)
     return ledger.close(listeners, items, values)
 
@@ -91,6 +91,5 @@ def _drop_other_sorts(ledger: Ledger, items: Coded) -> None:
     if layout.form == "history":
         ledger.drop(items.rows_of("Unknown Artist"), "is by “Unknown Artist”")
     if layout.played is not None:
-        cells = _coded(grid, layout, layout.played)
-        short = decimals.parse(cells.labels, True, ".", False) < 1000 * _SHORTEST_PLAY
-        ledger.drop(short[cells.codes], f"played for under {_SHORTEST_PLAY} seconds")
+        seconds = read_numbers(_coded(grid, layout, layout.played), ledger, ".") / 1000
+        ledger.drop(seconds < _SHORTEST_PLAY, f"played for under {_SHORTEST_PLAY} seconds")

@@ -5,24 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from mfdemo.data.reading import limits
-from mfdemo.data.reading.extract import decimals
 from mfdemo.data.reading.extract.ledger import Ledger
 from mfdemo.data.reading.questions import Doubt
 from mfdemo.data.reading.tables import Coded
 from mfdemo.kernels.arrays import Floats
 
-_MARKS = {"decimal": "."}, {"decimal": ","}
 _CODES = -1, 9, 99, -99, 999, -999  # what people write for "not rated", besides 0
-
-
-def read_numbers(cells: Coded, ledger: Ledger, typed: bool = False) -> Floats:
-    layout = ledger.layout
-    how = layout.kind == "plays", "." if typed else layout.decimal, layout.separator == ";"
-    try:
-        return decimals.parse(cells.labels, *how)[cells.codes]
-    except decimals.AmbiguousNumber as error:
-        words = f"“{cells.labels[error.args[0]]}” could be a fraction or thousands."
-        ledger.ask(Doubt.DECIMAL, cells.codes == error.args[0], words, *_MARKS)
 
 
 def settle(values: Floats, cells: Coded | Floats, ledger: Ledger, padded: bool = False) -> None:

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from mfdemo.data.dataset import DataError
 from mfdemo.data.ids import as_ids, written
 from mfdemo.data.reading import limits
+from mfdemo.data.reading.extract.decimals import read_numbers
 from mfdemo.data.reading.extract.ledger import Ledger
-from mfdemo.data.reading.extract.values import read_numbers, settle
+from mfdemo.data.reading.extract.values import settle
 from mfdemo.data.reading.questions import Doubt
 from mfdemo.data.reading.tables import Coded, Grid, Layout, told_apart
 from mfdemo.data.reading.words import NO_ANSWER, Role, role_of
@@ -36,7 +37,8 @@ def wide_table(grid: Grid, layout: Layout) -> Ledger:
     ledger.drop_long_rows()
     ledger.drop(np.isin(rows, totals), "in a row of totals")
     ledger.drop(down.rows_of(""), "has no name", broken=True)
-    values = read_numbers(cells, ledger, typed=all(map(grid.holds_numbers, layout.answers)))
+    typed = all(map(grid.holds_numbers, layout.answers))
+    values = read_numbers(cells, ledger, "." if typed else layout.decimal)
     _drop_words(cells, ledger)
     answering = np.count_nonzero(np.bincount(rows[ledger.kept]))
     settle(values, cells, ledger, padded=ledger.kept.sum() > 0.95 * answering * len(texts))

@@ -42,10 +42,10 @@ def opened(file: File) -> list[File]:
 def from_frame(frame: pd.DataFrame) -> File:
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    elif frame.index.inferred_type == "string" and frame.select_dtypes(exclude="number").empty:
+    elif frame.index.inferred_type == "string" and all(t.kind in "biuf" for t in frame.dtypes):
         frame = frame.reset_index(names="listener", allow_duplicates=True)
     limits.require(len(frame), limits.PAIRS, "The DataFrame", "rows")
-    columns = [column_of(cells) for _, cells in frame.items()]
+    columns = [column_of(c.astype(int) if c.dtype == bool else c) for _, c in frame.items()]
     return File("DataFrame", grid=Grid("DataFrame", columns, [str(name) for name in frame.columns]))
 
 

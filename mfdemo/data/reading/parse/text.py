@@ -15,7 +15,6 @@ from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import limits
 from mfdemo.data.reading.tables import File, Grid
 
-SEPARATORS = ",", ";", "\t", "|", "::", "<SEP>", " "
 _USUAL = "utf-8", "windows-1252", "latin-1"
 _ONE_ROW = "A table has a line for each row."
 _PADDING = r"(?m)^ +| +(?= )"
@@ -39,7 +38,7 @@ def read(file: File, separator: str | None, encoding: str | None) -> Grid:
     mark = separator = separator or _separator(sample)
     if separator == " ":  # columns may be lined up with more spaces
         sample, content = re.sub(_PADDING, "", sample), re.sub(_PADDING.encode(), b"", content)
-    elif separator not in SEPARATORS[:4]:
+    elif separator not in (",", ";", "\t", "|"):
         mark, sample = _UNIT, sample.replace(separator, _UNIT)
         content = content.replace(separator.encode(), _UNIT.encode())
     elif f'{separator} "' in sample:
@@ -70,7 +69,7 @@ def _separator(sample: str) -> str:
     from clevercsv.dialect import SimpleDialect
 
     sample = re.match(r"(?s).{,20000}[^\n]*", sample)[0]  # type: ignore[index]
-    long = next((mark for mark in SEPARATORS if mark[1:] and mark in sample), _UNIT)
+    long = next((mark for mark in ("::", "<SEP>") if mark in sample), _UNIT)
     sample = sample.replace(long, _UNIT)
     # A mark that few lines hold is punctuation, and spaces separate only where nothing else does.
     lines = sample.splitlines()

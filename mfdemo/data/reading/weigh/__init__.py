@@ -30,9 +30,10 @@ class Weighed:
             raise Question(words, Doubt.LAYOUT, file, *map(_as_options, self.rivals[:5]))
         given = {k: v for k, v in self.options.items() if k not in ("separator", *ROLES["pairs"])}
         layout = replace(layout, **{"person": owner(file, layout.columns[-1]), **given})
-        out = [column_named(name, layout.columns, file) for name in layout.without]
-        unused = sorted([*layout.unused, *(n for n in layout.answers if n in out)])
-        return replace(layout, answers=[n for n in layout.answers if n not in out], unused=unused)
+        kept = {*layout.answers, *(column_named(n, layout.columns, file) or 0 for n in layout.keep)}
+        answers = kept - {column_named(name, layout.columns, file) for name in layout.without}
+        unused = sorted({*layout.unused, *kept} - answers)
+        return replace(layout, answers=sorted(answers), unused=unused)
 
 
 def weigh(grid: Grid, options: Options, book: str | None) -> Weighed:
@@ -50,8 +51,7 @@ def weigh(grid: Grid, options: Options, book: str | None) -> Weighed:
     scale = scale if len(scale) >= (2 if base.header else 5) else []
     found += [*long.pairs(sample, chosen, scale), *long.history(sample, chosen, scale)]
     found += long.names(sample, chosen)
-    forms = [form for form in ROLES if {*told} <= {*ROLES[form]}]
-    forms = [options["form"]] if "form" in options else forms
+    forms = [options["form"]] if "form" in options else [f for f in ROLES if {*told} <= {*ROLES[f]}]
     settled = "form" in options or {"listener", "item"} <= {*chosen}  # the user has overruled us
     found = [c._replace(objection="") if settled else c for c in found if c.layout.form in forms]
     passing = [c for c in found if not c.objection]

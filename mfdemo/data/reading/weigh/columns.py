@@ -97,7 +97,9 @@ class Sample:
         self.dated = any(column.shape is Shape.TIME for column in self.columns)
         self.timed = self.dated or bool(named(self.columns, Role.TIME))
         # "My rating" beats "rating", which beats "food rating".
-        values = [c for c in named(self.columns, *VALUES) if len(c.given) or not self.columns[3:]]
+        values = named(self.columns, *VALUES)
+        worded = [c for c in values if c in self.texts and not c.name.lower().startswith("not")]
+        values = [column for column in values if len(column.given)] or worded
         values = [column for column in values if column.distinct > 1] or values
         self.own = [c for c in values if {"my", "your"} & {*words_of(c.name)}]
         self.values = self.own or [c for c in values if len(words_of(c.name)) == 1] or values

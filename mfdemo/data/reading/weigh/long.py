@@ -15,18 +15,19 @@ _NOUNS = "artist", "song", "track", "album", "movie", "film", "book", "game"
 
 def _items(table: Sample, columns: list[Column], *roles: Role) -> list[Column]:
     """People rate songs, but plays are counted by artist. An id with gaps yields to a name."""
-    first = Role.SONG if named(table.values, Role.RATING) else Role.ARTIST
-    found = named(columns, *roles, first, Role.ARTIST, Role.SONG)
-    whole = [c for c in found if all(c.filled >= 0.9 * other.filled for other in found)]
-    return [c for c in whole if c.shape is not Shape.CODE][:1] or found[:1]
+    rated = named(table.values, Role.RATING)
+    found = named(columns, *roles, Role.SONG if rated else Role.ARTIST, Role.ARTIST, Role.SONG)
+    sizes = {c: c.distinct if rated else c.filled for c in found}  # the finest, or the fullest
+    best = [c for c in found if sizes[c] >= 0.9 * max(sizes.values()) and c.shape is not Shape.CODE]
+    return (best or found)[:1]
 
 
 def _labels(columns: list[Column]) -> Iterator[Column]:
     """The columns with no telling name that could hold listeners or items."""
     for n, column in enumerate(columns[:30]):
         never = [Shape.BLANK, Shape.TIME, Shape.LINK, *([Shape.STAMP] if n > 1 else [])]
-        unfit = column.shape in never or column.has_fractions or (column.counts_rows and not n)
-        unfit = unfit or (column.holds_years and bool(n or column.name))
+        counts = (column.counts_rows and not n) or (column.holds_years and (n or column.name))
+        unfit = column.shape in never or column.has_fractions or counts
         beside_its_name = n > 0 and len(columns) > 3 and column.shape is Shape.CODE
         if column.role in (None, Role.ID, Role.PERSON) and not (unfit or beside_its_name):
             yield column
@@ -74,19 +75,22 @@ def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candid
             # A listener has several items, and each pair has one value, which is its own.
             (-2, not knows_item and (item.follows(who) or (scale and who.distinct == who.filled))),
             (-2, knows_item and not (knows_who or item.repeats or who.position < item.position)),
+            (-3, not knows_who and who.filled < 0.75 * item.filled and who.filled > 5),
             (-2, twice and value and (guessed or not knows_item)),
             (-2, guessed and value and value.follows(item, who)),
-            (-3, not (table.base.header or who.position) and _look_swapped(who, item)),
+            (-3, not (who.role or item.role or who.position) and _look_swapped(who, item)),
         ]
         few = [c for c in spare if c.shape is Shape.TEXT and c.distinct <= 5]
         unique = who.distinct == who.filled and item.distinct == item.filled
         several = who.filled - who.distinct > 1 or not table.dated  # one may send a form twice
-        on_scale = item in scale and (not knows_item or len(scale) >= 5)
+        on_scale = item in scale and (not knows_item or len(scale) >= 4)
         objections = {
             "no listener or item comes twice": unique and not (knows_who and knows_item),
             "its items look like values": on_scale and not (who.repeats and several),
-            "its listeners look like values": who.position and who in scale and not item.repeats,
+            "its listeners look like values": who.position and who in scale and scale[2:],
             "nothing says which columns matter": not (knows_who or knows_item) and spare[1:],
+            "it looks like prose": table.base.separator == " " and table.texts == columns,
+            "no listener has a second item": not knows_item and who.distinct == who.filled and few,
             "a column may hold opinions in words": few and len(columns) == 3,
             "its listeners look like ratings": who in small and not (value or knows_who) and spare,
         }
@@ -98,8 +102,8 @@ def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candid
 
 def _look_swapped(who: Column, item: Column) -> bool:
     """Titles have capitals and spaces, where handles have none."""
-    first, second = (sum(bool(re.search("[A-Z ][a-z]", t)) for t in c.cells) for c in (who, item))
-    return item.shape is Shape.TEXT and first > 0.8 * who.filled > 4 * second and who.filled > 9
+    marks = [len(re.findall("[A-Z][a-z]| ", "".join(c.cells))) / len(c.cells) for c in (who, item)]
+    return item.shape is Shape.TEXT and marks[0] - marks[1] > 0.8 and who.filled > 3
 
 
 def history(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candidate]:

@@ -22,7 +22,9 @@ def holders(tables: list[Weighed], plain: list[Weighed], choices: Choices) -> li
         if layout.form == "history":  # a catalogue has artists too, but no times
             return passes and bool(table.sample.timed or table.grid.names or lead.form == "history")
         close = valued == top[1] and (score > top[2] - 2 or bool(layout.answers and lead.answers))
-        return (layout.columns, layout.form) == (lead.columns, lead.form) or (passes and close)
+        bare = passes and not layout.header and len(layout.columns) == len(lead.columns)
+        same = layout.form == lead.form and (layout.columns == lead.columns or bare)
+        return same or (passes and close)
 
     names = [table.grid.file for table in plain if table.best.layout.form == "names"]
     if not (pool := [table for table in tables if table.grid.file not in names]):
@@ -48,5 +50,10 @@ def namers(tables: list[Weighed], ids: list[pa.Array], pairs: Layout) -> list[tu
             if same or not (of_others or (key.repeats and key.distinct > 2)):
                 keys = as_ids(table.grid.columns[key.position][layout.start :])
                 share = pc.mean(pc.is_in(pa.chunked_array(ids), keys)).as_py()
-                found += [((same, share, of_items, score), (table.grid, layout))] if share else []
-    return [max(found, key=lambda entry: entry[0])[1]] if found else []
+                titled = table.sample.columns[layout.value or 0].role in ITEMS
+                found += (
+                    [((same, titled or of_items, share, score), table, layout)] if share else []
+                )
+    found.sort(key=lambda entry: entry[0], reverse=True)
+    rest = [entry for entry in found if entry[0][0] and entry[2] == found[0][2]]  # in several parts
+    return [(table.grid, layout) for _, table, layout in rest or found[:1]]

@@ -24,11 +24,14 @@ def wide(table: Sample, chosen: Chosen) -> Iterator[Candidate]:
     grid = [c for c, stem in stems.items() if asked[stem] > 1]  # "Question [Item]"
     survey = bool(grid) or (table.dated and not named(table.texts, *ITEMS))
     label = next(iter(chosen.values() if chosen else _labels(table, survey)), None)
-    numeric = [c for c in table.amounts if c is not label and c.role not in _NO_ITEM]
+    facts = [c for c in named(table.amounts[1:], Role.FACT) if c.given.max() <= 10]
+    song = facts if len(facts) == 1 else []  # one can be called "Country"
+    numeric = [c for c in table.amounts if c is not label and (c.role not in _NO_ITEM or c in song)]
     numeric = [c for c in grid if c.holds_amounts] if grid else numeric
-    answers = _on_one_scale(numeric) or grid
+    worded = [c for c in table.texts if c is not label and c.distinct <= 7 and not c.role]
+    answers = _on_one_scale(numeric) or grid or (worded if len(worded) > 2 else [])
     cells = np.array([c.numbers for c in answers]).reshape(len(answers), rows).T
-    cut = next((n for n in range(max(rows - 4, 2), rows) if _sum_up(cells[n:], cells[:n])), rows)
+    cut = next((n for n in range(max(rows - 4, 3), rows) if _sum_up(cells[n:], cells[:n])), rows)
     ends = [n for n in (0, -1) if answers[3:] and _sum_up(cells.T[[n]], np.delete(cells.T, n, 0))]
     answers = [c for c in answers if c not in [answers[n] for n in ends]]
     surname = [c for c in named(table.texts, Role.SURNAME) if c is not label]
@@ -70,7 +73,7 @@ def _labels(table: Sample, survey: bool) -> list[Column]:
         asked = [c for words in _ASKS_A_NAME for c in texts if re.search(words, c.name)]
         before = place(table.amounts) or 0
         own = [c for c in texts if c.position < before and c.distinct >= max(c.filled, 2)]
-        return [*asked, *people, *listeners, *(c for c in own if not c.name.endswith(("?", "]")))]
+        return [*asked, *people, *listeners, *(c for c in own if [c] == own and c.name[-1:] != "?")]
     first, *rest = [c for c in table.columns if c.filled] or table.columns
     found = [*listeners, *people, *(c for c in texts if c.role in ITEMS or not c.name)]
     found += [c for c in named(table.columns, Role.PERSON) if not c.counts_rows]
@@ -85,7 +88,8 @@ def _labels(table: Sample, survey: bool) -> list[Column]:
 
 def _on_one_scale(columns: list[Column]) -> list[Column]:
     """Without the likes of an age, whose numbers all lie beyond the ratings."""
-    rest = [c for c in columns if c.given.min() <= 10 or 2 * c.filled <= len(c.cells)]
+    ages = [c for c in columns if c.given.min() > 10 and c.given.max() < 110]
+    rest = [c for c in columns if c not in ages or 2 * c.filled <= len(c.cells)]
     return rest if rest and np.median([c.given.max() for c in rest]) <= 10 else columns
 
 
