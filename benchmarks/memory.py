@@ -14,7 +14,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks import inputs
-from tests.browser.actions import click_slider, open_page
+from tests.browser.actions import open_page
 from tests.server import launch, serving
 
 REFUSED = ".mf-notice:has-text('--memory')"
@@ -40,7 +40,7 @@ def capped_server(folder, gigabytes):
 
 def drop(browser, address, path, query=""):
     page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
-    page.set_default_timeout(240_000)
+    page.set_default_timeout(90_000)
     page.goto(f"{address}/data?view=own{query}")
     page.locator("input[type=file]").set_input_files(path)
     return page
@@ -100,7 +100,8 @@ def many_items(browser, folder, gigabytes):
         page.close()
         print(f"  the lists stop {seconds_until_idle(server):.1f} s after the tab closes")
         page = trained(address)
-        click_slider(page, "k", 1)
+        page.locator(".st-key-k input[type=range]").press("End")
+        page.wait_for_url("**&k=64&**")
         page.locator(".st-key-algorithm").get_by_text("More").click()
         page.get_by_text("Bayesian PMF", exact=True).click()
         page.wait_for_url("**algorithm=bpmf&k=64**")

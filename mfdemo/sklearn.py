@@ -65,7 +65,7 @@ class MatrixFactorization(RegressorMixin, BaseEstimator):
         data = from_columns(listeners, items, _values(y, len(items), kind), kind)
         self.run_ = train(data, holdout=0, test=0, progress=False, **settings)
         self.n_features_in_ = 2
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
             self.feature_names_in_ = X.columns.to_numpy(object)
         return self

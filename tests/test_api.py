@@ -155,7 +155,7 @@ def test_errors_pickle(bundled):
 
 
 def test_what_is_remembered_goes_with_its_data():
-    data = from_rows([(u, i, u + i) for u in range(9) for i in range(9)])
+    data = from_rows([(u, i, 1 + u + i) for u in range(9) for i in range(9)])
     run = mfdemo.train(data, "sgd", holdout=0, test=0)
     run.recommend(0, order="expected")
     held = [weakref.ref(value) for value in (data, run.split, run.split.train.by_item)]

@@ -221,7 +221,7 @@ def test_a_holdout_from_outside_the_data_is_scored_and_never_trained_on(lab):
 
 def test_a_holdout_seals_no_new_pair(small):
     sealed = mfdemo.train(small, iterations=0).split.parts == Part.TEST
-    with pytest.warns(UserWarning, match="nothing to train on"):
+    with pytest.warns(UserWarning, match="kept for training"):
         run = mfdemo.train(small, iterations=0, holdout=small.table[::3])
     assert len(run.holdout_set) > 2900
     run = mfdemo.train(small, iterations=0, holdout=small.table[sealed][:100])

@@ -57,7 +57,7 @@ def test_fetching_ahead_changes_nothing(small, k, monkeypatch):
 
 
 def test_every_order_of_the_pairs_is_as_likely():
-    pairs = from_rows([(n, n, n) for n in range(4)]).pairs
+    pairs = from_rows([(n, n, n + 1) for n in range(4)]).pairs
     orders = Counter(
         tuple(tiles.tiled(pairs, np.random.default_rng(seed)).pairs.items) for seed in range(4800)
     )

@@ -98,7 +98,8 @@ def test_three_artists_of_a_genre_bring_that_genre(bundled, algorithm):
         picks = members[np.argsort(-counts[members])][:3]
         you = newcomer.fold_in(run, dict.fromkeys(picks.tolist(), newcomer.amount_of("a lot", run)))
         found.append(np.mean(bundled.genres[you.top(0).items] == genre))
-    assert np.mean(found) > (0.7 if algorithm == "implicit" else 0.25)  # by luck, a twentieth
+    # By luck, a twentieth. Bayesian PMF gets from 0.19 to 0.32, depending on its seed.
+    assert np.mean(found) > {"implicit": 0.7, "bpmf": 0.15}.get(algorithm, 0.25)
 
 
 @pytest.mark.parametrize("algorithm", ["als", "implicit"])
