@@ -4,6 +4,7 @@ import multiprocessing
 import resource
 import sys
 import tempfile
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
@@ -53,6 +54,7 @@ def load_and_train(path):
 
 def under_a_cap(path):
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    warnings.simplefilter("ignore")
     start = perf_counter()
     try:
         outcome = mfdemo.load(path).summary

@@ -1,6 +1,7 @@
 """Large simulated uploads in Chromium: the server keeps to its budget, and work ends on request."""
 
 import argparse
+import re
 import resource
 import signal
 import sys
@@ -14,7 +15,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks import inputs
-from tests.browser.actions import open_page
+from tests.browser.actions import click_slider, open_page
 from tests.server import launch, serving
 
 REFUSED = ".mf-notice:has-text('--memory')"
@@ -102,6 +103,8 @@ def many_items(browser, folder, gigabytes):
         page = trained(address)
         page.locator(".st-key-k input[type=range]").press("End")
         page.wait_for_url("**&k=64&**")
+        click_slider(page, "iterations", 0.1)
+        page.wait_for_url(re.compile(r"iterations=[12]\d&"))
         page.locator(".st-key-algorithm").get_by_text("More").click()
         page.get_by_text("Bayesian PMF", exact=True).click()
         page.wait_for_url("**algorithm=bpmf&k=64**")
@@ -111,6 +114,7 @@ def many_items(browser, folder, gigabytes):
             page.wait_for_timeout(20_000)  # for its trials
             print("  then:", *page.locator(REFUSED).all_inner_texts() or ["its trials run"])
         page.locator(".st-key-algorithm").get_by_text("ALS", exact=True).click()
+        page.wait_for_url("**algorithm=als&**")
         build_lists(page)  # so that Ctrl-C comes in the middle
 
 

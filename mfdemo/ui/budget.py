@@ -35,7 +35,7 @@ class NoRoom(Exception):
         need += f" the server's {in_words(total())} is free."
         if self.can_wait:
             return f"{need} It starts when other work has finished."
-        return f"{need} Try a smaller k or less data, or start mfdemo with a larger --memory."
+        return f"{need} Try less data or a smaller k, or start mfdemo with a larger --memory."
 
 
 spare: list[Callable[[], None]] = []  # each lets go of something that can be made again

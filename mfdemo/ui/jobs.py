@@ -60,7 +60,9 @@ class Recording:
     def __init__(self, data: Data, settings: Settings, room: int) -> None:
         """`room` is how many bytes of earlier models to keep."""
         self.data, self.settings = data, settings
-        self._split_claim = budget.claim(sizes.split(data), shared_as=(id(data), settings.split))
+        # Large data keeps one split, which its upload has claimed already.
+        extra = sizes.split(data) if data.splits_kept > 1 else 0
+        self._split_claim = budget.claim(extra, shared_as=(id(data), settings.split))
         self._claim = budget.claim(sizes.model(data, settings) + room)
         self._tape = _Tape()
         work = self._tape.record(data, settings, room)

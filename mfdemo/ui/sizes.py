@@ -14,7 +14,7 @@ from mfdemo.engine.settings import Settings
 from mfdemo.kernels.lanes import padded
 
 _PAIR, _PAIR_IN_A_SPLIT, _ID, _LIST = 24, 70, 150, 1000
-READING = 8  # times a text's size
+READING = 9  # times a text's size
 _DENSER = 30  # the same for Parquet
 _WORKING_COPIES = 4  # of the factors, while the next step is made
 _LARGEST_TRIAL_K = 64
@@ -56,7 +56,7 @@ def upload(upload: Upload) -> int:
     size += sum(column.nbytes for file in files if file.grid for column in file.grid.columns)
     if data:
         size += _PAIR * len(data) * (1 + (upload.data is not data))
-        size += _ID * (len(data.listeners) + len(data.items)) + split(data) * (data.splits_kept - 1)
+        size += _ID * (len(data.listeners) + len(data.items)) + split(data) * data.splits_kept
     return size
 
 

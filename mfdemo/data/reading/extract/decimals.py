@@ -27,7 +27,7 @@ def read_numbers(cells: Coded, ledger: Ledger, decimal: str | None) -> Floats:
     lead = np.isnan(comma).sum() - np.isnan(point).sum()
     differ = np.flatnonzero((point < comma) | (point > comma))
     if decimal or lead or not len(differ):
-        return (point if decimal == "." or (not decimal and lead >= 0) else comma)[cells.codes]
+        return (point if decimal == "." or (not decimal and lead >= 0) else comma).take(cells.codes)
     # Both readings work for every text, as with 1,234 or 1.234.
     usual, other = (comma, point) if ledger.layout.separator == ";" else (point, comma)
     whole = [not (numbers[differ] % 1).any() for numbers in (usual, other)]

@@ -15,21 +15,23 @@ from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import limits
 from mfdemo.data.reading.tables import File, Grid
 
-_USUAL = "utf-8", "windows-1252", "latin-1"
 _ONE_ROW = "A table has a line for each row."
 _PADDING = r"(?m)^ +| +(?= )"
 _UNIT = "\x1f"  # stands in for a longer separator, since parsers take one character
 
 
-def read(file: File, separator: str | None, encoding: str | None) -> Grid:
+def _in_utf8(content: bytes, encoding: str | None) -> bytes:
     from bs4 import UnicodeDammit  # each library loads on first use, so the page starts sooner
 
     if encoding:
-        text = file.content.decode(encoding, "replace")
-    else:
-        text = UnicodeDammit(file.content, user_encodings=_USUAL).unicode_markup or ""
-    name, content, sample = file.name, text.encode(), text[: limits.LINE_BYTES]
-    del text
+        return content.decode(encoding, "replace").encode()
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    return content if text.original_encoding == "utf-8" else (text.unicode_markup or "").encode()
+
+
+def read(file: File, separator: str | None, encoding: str | None) -> Grid:
+    name, content = file.name, _in_utf8(file.content, encoding).removeprefix(b"\xef\xbb\xbf")
+    sample = content[: limits.LINE_BYTES].decode(errors="ignore")
     if "\0" in sample or not sample.strip():
         raise DataError(f"{name} is {'not a table' if sample.strip() else 'empty'}.")
     lines = _count_lines(name, content)
