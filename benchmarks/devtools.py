@@ -5,6 +5,7 @@ turns on the script inspector, which makes Chromium parse Plotly three more time
 """
 
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -18,7 +19,6 @@ from tests.server import find_chromium
 
 FLAGS = (
     "--headless",
-    "--no-sandbox",
     "--no-first-run",
     "--disable-gpu",
     "--disable-extensions",
@@ -26,6 +26,7 @@ FLAGS = (
     "--disable-background-networking",
     "--window-size=1366,768",
     "--remote-debugging-port=0",
+    *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),  # root needs it
 )
 
 

@@ -12,6 +12,7 @@ from starlette.middleware import Middleware
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from mfdemo.render.assets import asset
 from mfdemo.ui import files, internals
 from mfdemo.ui.files import File
 from mfdemo.ui.navigation import PAGES
@@ -25,9 +26,11 @@ _PIECE = 128 * 1024  # a slow visitor's connection holds about this much, and no
 def _first_page() -> File:
     """Streamlit's empty page, which also names everything that the first curve will need."""
     modules = [files.parts().name, *internals.first_screen_scripts()]
-    # If Plotly fails to arrive, the first chart finds no such element and asks again.
-    early = [f'<script async id="plotly" src="./{files.plotly().name}" onerror="this.remove()">']
-    early += ["</script>", *(f'<link rel="modulepreload" href="./{name}">' for name in modules)]
+    plotly = f"./{files.plotly().name}"
+    start = asset("plotly-start.js").replace("CONNECTED", internals.CONNECTED)
+    early = [f'<link id="plotly-early" rel="preload" as="script" href="{plotly}">']
+    early += [f"<script>{start}</script>"]
+    early += [f'<link rel="modulepreload" href="./{name}">' for name in modules]
     page = internals.empty_page().replace("</head>", "\n".join([*early, "</head>"]))
     return File("index.html", page.encode())
 

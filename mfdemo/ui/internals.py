@@ -11,6 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 MultiPartParser.spool_max_size = 0
 
 UPLOAD_PATH = r"/_stcore/upload_file/([^/]+)/"  # the group is the session
+CONNECTED = "[data-test-connection-state=CONNECTED]"  # in the page, once its socket is open
 _FRONT_END = Path(file_util.get_static_dir())
 _FIRST_ELEMENTS = ("BidiComponent", "Button", "ButtonGroup", "Html", "Selectbox", "Slider")
 

@@ -35,9 +35,6 @@ class Coded(NamedTuple):
         recodes, merged = numbered(labels)
         return cls(recodes.take(codes), as_ids(merged))
 
-    def text(self, row: int) -> str:
-        return str(self.labels[int(self.codes[row])].as_py())
-
     def rows_of(self, text: str) -> Flags:
         code = pc.index(self.labels, text).as_py()
         return self.codes == code if code >= 0 else np.zeros(len(self.codes), np.bool_)
@@ -63,6 +60,9 @@ class Grid:
 
     def holds_numbers(self, column: int) -> bool:
         return types.is_integer(kind := self.columns[column].type) or types.is_floating(kind)
+
+    def coded(self, layout: "Layout", column: int | None) -> Coded:
+        return Coded.of(self.columns[column or 0][layout.start :])
 
     def rows(self, start: int, count: int) -> Rows:
         texts = (as_ids(column[start : start + count]).to_pylist() for column in self.columns)
@@ -117,13 +117,13 @@ class Layout:
     skip_bad_rows: bool = False
 
 
-def told_apart(names: Sequence[str]) -> list[str]:
-    """A second Ana becomes Ana (2)."""
+def told_apart(names: Sequence[str]) -> tuple[str, ...]:
+    """A second Ana becomes Ana (2), and a blank is called by its place."""
     counts: dict[str, int] = {}
-    for name in names:
-        unused = name
+    for place, given in enumerate(names, 1):
+        unused = name = given or f"column {place}"
         while unused in counts:
             counts[name] += 1
             unused = f"{name} ({counts[name]})"
         counts[unused] = 1
-    return list(counts)
+    return tuple(counts)

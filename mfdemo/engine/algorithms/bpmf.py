@@ -122,7 +122,9 @@ def draw_side(
 def _normals(n: int, rng: np.random.Generator) -> Floats:
     """Standard normal draws by Box and Muller's rule, which is faster than NumPy's own."""
     bits = rng.bit_generator.random_raw((n + 1) // 2).view(np.uint32).reshape(2, -1)
-    both = (bits.astype(np.float32) + 0.5) / 2**32  # uniform, and never 0
+    both = bits.astype(np.float32)
+    both += 0.5
+    both *= 2.0**-32  # uniform, and never 0
     radius, angle = np.sqrt(-2 * np.log(both[0])), 2 * np.pi * both[1]
     np.cos(angle, out=both[0])
     np.sin(angle, out=both[1])

@@ -94,8 +94,7 @@ def _check_spelling(part: Ledger) -> None:
 
 
 def _case_notes(ids: pa.Array) -> list[str]:
-    lower = pc.utf8_lower(ids)
-    if lower.equals(ids) or len(pc.unique(lower)) == len(ids):
+    if (lower := pc.utf8_lower(ids)).equals(ids) or len(pc.unique(lower)) == len(ids):
         return []
     twice = lower.filter(pa.array(lower.to_pandas().duplicated()))
     one, other = ids.filter(pc.equal(lower, twice[0]))[:2].to_pylist()

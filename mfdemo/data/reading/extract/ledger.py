@@ -68,9 +68,9 @@ class Ledger:
             self.drop(which, f"the value {cause}")
         elif (bad := which & self.kept).any():
             first, more = int(bad.argmax()), int(bad.sum()) - 1
-            text = cells.text(first) if isinstance(cells, Coded) else f"{cells[first]:g}"
+            text = cells.labels[cells.codes[first]] if isinstance(cells, Coded) else cells[first]
             others = f" (and {more:,} more)" if more else ""
-            self.ask(Doubt.BAD_ROWS, bad, f"the value “{text[:40]}” {cause}{others}.", _SKIP)
+            self.ask(Doubt.BAD_ROWS, bad, f"the value “{text!s:.40}” {cause}{others}.", _SKIP)
 
     def close(self, listeners: Coded, items: Coded, values: Floats) -> "Ledger":
         if self.cells or not self.kept.all():

@@ -24,7 +24,7 @@ def long_table(grid: Grid, layout: Layout) -> Ledger:
     wanted = [n for n in (who, layout.item, None if typed else value) if n is not None]
     with ThreadPoolExecutor() as pool:
         each = pool.map if len(grid) > _WORTH_THREADS else map
-        coded = dict(zip(wanted, each(lambda n: _coded(grid, layout, n), wanted), strict=True))
+        coded = dict(zip(wanted, each(lambda n: grid.coded(layout, n), wanted), strict=True))
     one_person = Coded(np.zeros(ledger.rows, np.int32), pa.array([layout.person]))
     listeners, items = one_person if who is None else coded[who], coded[layout.item or 0]
     # Integers with no gaps can't be blank, or repeat the header.
@@ -48,13 +48,9 @@ def long_table(grid: Grid, layout: Layout) -> Ledger:
     return ledger.close(listeners, items, values)
 
 
-def _coded(grid: Grid, layout: Layout, column: int | None) -> Coded:
-    return Coded.of(grid.columns[column or 0][layout.start :])
-
-
 def names_in(grid: Grid, layout: Layout, column: int | None) -> dict[str, str]:
     """Item id → name. Where an id comes twice, its first name counts."""
-    ids, names = _coded(grid, layout, layout.item), _coded(grid, layout, column)
+    ids, names = grid.coded(layout, layout.item), grid.coded(layout, column)
     named = np.flatnonzero(~names.rows_of(""))
     codes, firsts = np.unique(ids.codes[named], return_index=True)
     found = names.labels.take(names.codes[named[firsts]]).to_pylist()
@@ -81,15 +77,15 @@ def _drop_other_sorts(ledger: Ledger, items: Coded) -> None:
     """Rows that are whole, but no plays or ratings."""
     grid, layout = ledger.grid, ledger.layout
     for column, text in (layout.only or {}).items():
-        cells = _coded(grid, layout, column_named(column, layout.columns, grid.file))
+        cells = grid.coded(layout, column_named(column, layout.columns, grid.file))
         ledger.drop(~cells.rows_of(str(text)), f"its {column} is not “{text}”")
     if layout.sorts is not None and layout.only is None:
-        column, sorts = layout.columns[layout.sorts], _coded(grid, layout, layout.sorts).labels[:5]
+        column, sorts = layout.columns[layout.sorts], grid.coded(layout, layout.sorts).labels[:5]
         tries = [{"only": {column: sort}} for sort in sorts.to_pylist()]
         words = f"pairs come again with another {column}. Which rows count?"
         ledger.ask(Doubt.WHICH_ROWS, ledger.kept, words, *tries, {"only": {}})
     if layout.form == "history":
         ledger.drop(items.rows_of("Unknown Artist"), "is by “Unknown Artist”")
     if layout.played is not None:
-        seconds = read_numbers(_coded(grid, layout, layout.played), ledger, ".") / 1000
+        seconds = read_numbers(grid.coded(layout, layout.played), ledger, ".") / 1000
         ledger.drop(seconds < _SHORTEST_PLAY, f"played for under {_SHORTEST_PLAY} seconds")

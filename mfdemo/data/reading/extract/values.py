@@ -29,7 +29,7 @@ def settle(values: Floats, cells: Coded | Floats, ledger: Ledger, padded: bool =
         low, high = some[some != code].min(initial=0), some[some != code].max(initial=0)
         apart = 1 < max(-low, high) < 0.6 * abs(code) and (code != 9 or (some == 9).sum() > 2)
         if apart or (code == -1 and low == 0 and high > 2):
-            _ask_about(code, values, ledger, "not_rated", int(code))
+            _ask_about(int(code), values, ledger)
     kind = layout.kind or _likely_kind(some[some != 0] if padded else some, padded and 0 in some)
     blank = layout.zero_is_blank
     if blank is None:
@@ -54,13 +54,13 @@ def _zero_is_blank(values: Floats, some: Floats, ledger: Ledger, padded: bool) -
     if padded and not ledger.layout.kind and (heap or gap):
         return True  # such a table has no other way to say "not heard"
     if heap or (gap and not ledger.cells) or (padded and not ledger.layout.kind):
-        _ask_about(0, values, ledger, "zero_is_blank", True)
+        _ask_about(0, values, ledger)
     return False
 
 
-def _ask_about(code: float, values: Floats, ledger: Ledger, option: str, yes: int) -> None:
-    words = f"does {code:g} mean “not rated”?"
-    ledger.ask(Doubt.NOT_RATED, values == code, words, {option: yes}, {option: False})
+def _ask_about(code: int, values: Floats, ledger: Ledger) -> None:
+    tries = [{"not_rated" if code else "zero_is_blank": yes} for yes in (code or True, False)]
+    ledger.ask(Doubt.NOT_RATED, values == code, f"does {code} mean “not rated”?", *tries)
 
 
 def _likely_kind(values: Floats, among_zeros: bool) -> str:

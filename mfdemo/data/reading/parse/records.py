@@ -16,8 +16,7 @@ from mfdemo.data.reading.words import ITEMS, VALUES, Role, role_of
 # The key that marks a listen → the key of its artist. Spotify twice, ListenBrainz, Last.fm.
 _LISTENS = {"msPlayed": "artistName", "ms_played": "master_metadata_album_artist_name"}
 _LISTENS |= {"track_metadata": "track_metadata", "artist": "artist"}
-_NOT_LISTENS = ("feedback.jsonl", "pinned_recording.jsonl")
-_SPACE = re.compile(r"\s*")
+_NOT_LISTENS, _SPACE = ("feedback.jsonl", "pinned_recording.jsonl"), re.compile(r"\s*")
 
 
 def read(file: File) -> Grid:

@@ -15,7 +15,6 @@ from mfdemo.data.dataset import DataError
 from mfdemo.data.reading import limits
 from mfdemo.data.reading.tables import File, Grid
 
-_ONE_ROW = "A table has a line for each row."
 _PADDING = r"(?m)^ +| +(?= )"
 _UNIT = "\x1f"  # stands in for a longer separator, since parsers take one character
 
@@ -62,7 +61,7 @@ def _count_lines(name: str, content: bytes) -> int:
     data, step = np.frombuffer(content, np.uint8), limits.LINE_BYTES
     end = ord("\n" if b"\n" in content else "\r")
     breaks = [np.count_nonzero(data[at : at + step] == end) for at in range(0, len(data), step)]
-    limits.require(2 * step * (0 in breaks[:-1]), step, name, "bytes in a line", _ONE_ROW)
+    limits.require(2 * step * (0 in breaks[:-1]), step, name, "bytes in a line", "Is it a table?")
     return int(sum(breaks) + (data[-1] != end))
 
 

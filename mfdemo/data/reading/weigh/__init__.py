@@ -40,9 +40,11 @@ def weigh(grid: Grid, options: Options, book: str | None) -> Weighed:
     base = replace(find_header(grid, options.get("header")), **grid.dialect)
     if len(grid) <= base.start:
         raise DataError(f"{grid.file} holds no rows of data.")
-    # A table that names its three columns as ours does needs only a glance.
-    plain = base.columns[:2] == ROLES["pairs"][:2] and len(base.columns) == 3
-    sample = Sample(grid, base, 50 if plain else min(max(100_000 // len(base.columns), 50), 1000))
+    if len(base.columns) == 3 and not options.keys() & {"form", *ROLES["pairs"]}:
+        glance = Sample(grid, base, 1)  # three usual names in the usual order leave no doubt
+        if plain := long.plainly_named(glance):
+            return Weighed(grid, options, book, glance, plain, [plain])
+    sample = Sample(grid, base, min(max(100_000 // len(base.columns), 50), 1000))
     told = [role for role in ROLES["pairs"] if role in options]
     places = {role: column_named(options[role], base.columns, grid.file) for role in told}
     chosen = {role: None if n is None else sample.columns[n] for role, n in places.items()}

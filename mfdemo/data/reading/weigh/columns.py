@@ -88,7 +88,7 @@ class Sample:
 
     def __init__(self, grid: Grid, base: Layout, size: int) -> None:
         starts, each = np.array([base.start]), size
-        if len(grid) - base.start > size:
+        if len(grid) - base.start > size > 1:
             starts, each = np.linspace(base.start, len(grid) - size // 5, 5).astype(int), size // 5
         cells = zip(*(row for start in starts for row in grid.rows(start, each)), strict=True)
         self.base, self.columns = base, list(map(Column, count(), base.columns, cells))

@@ -17,7 +17,7 @@ _WORDS = Shape.TEXT, Shape.BLANK
 def find_header(grid: Grid, header: bool | None) -> Layout:
     if grid.names is not None:
         named = header if header is not None else not all(name.isdigit() for name in grid.names)
-        return Layout(_distinct(grid.names if named else [""] * len(grid.names)), 0, named)
+        return Layout(told_apart(grid.names if named else [""] * len(grid.names)), 0, named)
     rows = grid.rows(0, 2 * _TITLE_ROWS)
     filled = [n for n, row in enumerate(rows[:_TITLE_ROWS]) if sum(map(bool, row)) > 1]
     filled = filled or [n for n, row in enumerate(rows) if role_of(row[0]) is Role.ARTIST]
@@ -30,7 +30,7 @@ def find_header(grid: Grid, header: bool | None) -> Layout:
     at = next(naming, full if header or _unlike_body(rows[full], rows[full + 1 :]) else None)
     if at is None or header is False:
         _refuse_lists(grid, [(n, row) for n, row in enumerate(rows) if n >= filled[0] and any(row)])
-        return Layout(_distinct([""] * len(rows[0])), filled[0], False)
+        return Layout(told_apart([""] * len(rows[0])), filled[0], False)
     names, body = rows[at], [row for row in rows[at + 1 :] if any(row)]
     if len(body) > 1 and "" in names[1 : used_width(body[0])] and _unlike_body(body[0], body[1:]):
         # A question stands over its first item only, as SurveyMonkey writes it.
@@ -39,7 +39,7 @@ def find_header(grid: Grid, header: bool | None) -> Layout:
         at = rows.index(body[0])
     elif all(names[:-1]) and not names[-1] and 0 < len(body) == len({r[0] for r in body if r[-1]}):
         names = ["", *names[:-1]]  # R gives its row names no heading
-    return Layout(_distinct(names), at + 1, True)
+    return Layout(told_apart(names), at + 1, True)
 
 
 def used_width(row: Sequence[str]) -> int:
@@ -73,7 +73,3 @@ def _refuse_lists(grid: Grid, rows: list[tuple[int, Sequence[str]]]) -> None:
     no_gaps = all(all(row[: used_width(row)]) for _, row in rows)
     if no_gaps and len(widths) > 2 and max(widths.values()) < 0.7 * len(rows):
         raise DataError(f"{grid.file} is no table: it has no header, and rows of many lengths.")
-
-
-def _distinct(names: Sequence[str]) -> tuple[str, ...]:
-    return tuple(told_apart([name or f"column {n + 1}" for n, name in enumerate(names)]))

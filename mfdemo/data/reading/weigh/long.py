@@ -7,7 +7,7 @@ from itertools import product
 
 from mfdemo.data.reading.tables import Layout
 from mfdemo.data.reading.weigh.columns import Candidate, Column, Sample, Shape, named, place
-from mfdemo.data.reading.words import ITEMS, KINDS, Role, words_of
+from mfdemo.data.reading.words import ITEMS, KINDS, VALUES, Role, words_of
 
 Chosen = Mapping[str, Column | None]  # the roles that the user has given to columns
 _NOUNS = "artist", "song", "track", "album", "movie", "film", "book", "game"
@@ -40,6 +40,12 @@ def _layout(table: Sample, item: Column, value: Column | None) -> Layout:
     kind = KINDS.get(value.role or Role.VALUE) if value else "plays"
     layout = replace(table.base, item=item.position, value=place([value]), kind=kind, noun=noun)
     return replace(layout, name=place(names)) if item.role in (Role.ITEM_ID, Role.ID) else layout
+
+
+def plainly_named(table: Sample) -> Candidate | None:
+    who, item, value = table.columns
+    plain = who.role is Role.LISTENER and item.role in ITEMS and value.role in VALUES
+    return Candidate(replace(_layout(table, item, value), listener=0), 14) if plain else None
 
 
 def pairs(table: Sample, chosen: Chosen, scale: list[Column]) -> Iterator[Candidate]:
