@@ -6,6 +6,7 @@ zoom. These mount once and call `Plotly.react`.
 
 from collections.abc import Callable
 from functools import cache
+from threading import local
 from time import monotonic
 from typing import Any
 
@@ -16,6 +17,7 @@ from mfdemo.render.charts.style import Figure
 from mfdemo.ui import files, internals
 from mfdemo.ui.turns import Urgency
 
+_this_thread = local()
 _HTML = {
     "chart": '<div class="mf-root mf-chart" role="img"></div>',
     "player": asset("player.html"),
@@ -83,8 +85,14 @@ def pulse(urgency: Urgency | None) -> None:
 
 def _run_again() -> None:
     if not overtaken():
-        st.session_state["pulsed"] = st.session_state["pulsing"]
+        if internals.in_fragment():  # or else it came together with a click
+            _this_thread.urgency = st.session_state["pulsing"] or Urgency.CURVE
         st.rerun()
+
+
+def urgency_of_this_run() -> Urgency:
+    """A pulse's run stays on its thread, and a click that cuts in gets a new one."""
+    return _this_thread.__dict__.pop("urgency", Urgency.CLICK)
 
 
 def overtaken() -> bool:

@@ -45,7 +45,7 @@ class Errand:
 def a_turn(place: Any) -> Iterator[None]:
     """One run of the script. `place` is where progress is shown."""
     _this_run.place, _this_run.bars, _this_run.asked, _this_run.page = place, count(), [], None
-    urgency = st.session_state.pop("pulsed", Urgency.CLICK)
+    urgency = components.urgency_of_this_run()
     if urgency is Urgency.CLICK:
         st.session_state["clicked_at"] = monotonic()
     memory.private().used.clear()

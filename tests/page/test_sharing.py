@@ -3,13 +3,14 @@
 import gc
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from mfdemo.engine.settings import DEFAULTS
 from mfdemo.launcher import streamlit_arguments
 from mfdemo.network import MEMORY_GB
-from mfdemo.ui import budget, memory, turns
+from mfdemo.ui import budget, components, memory, turns
 from mfdemo.ui.turns import Urgency
 from tests.layouts import CSV
 from tests.samples import class_survey
@@ -92,3 +93,15 @@ def test_a_click_goes_before_curves_and_curves_before_trials(monkeypatch):
     for thread in threads:
         thread.join()
     assert order == list(Urgency)
+
+
+def test_a_click_that_crosses_a_pulse_is_still_a_click(monkeypatch):
+    monkeypatch.setattr(components, "overtaken", lambda: False)
+    monkeypatch.setattr(components.st, "session_state", {"pulsing": Urgency.EXTRA})
+    monkeypatch.setattr(components.st, "rerun", lambda: None)
+    for alone, urgency in ((True, Urgency.EXTRA), (False, Urgency.CLICK)):
+        monkeypatch.setattr(components.internals, "in_fragment", lambda alone=alone: alone)
+        components._run_again()
+        with ThreadPoolExecutor() as click:
+            assert click.submit(components.urgency_of_this_run).result() is Urgency.CLICK
+        assert components.urgency_of_this_run() is urgency

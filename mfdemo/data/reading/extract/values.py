@@ -40,7 +40,7 @@ def settle(values: Floats, cells: Coded | Floats, ledger: Ledger, padded: bool =
         usual = ledger.cells and kind == "plays"  # most cells of such a table are 0
         ledger.drop(values == 0, None if usual else "0 is taken as not heard")
     if kind == "ratings" and len(some) >= 50:
-        _mention_strays(values, some, ledger)
+        _mention_strays(values, some, float(most) - float(least), ledger)
     ledger.layout = replace(layout, kind=kind, zero_is_blank=blank)
 
 
@@ -73,11 +73,11 @@ def _likely_kind(values: Floats, among_zeros: bool) -> str:
     return "plays" if long_tail or (small_counts and not (values % 1).any()) else "ratings"
 
 
-def _mention_strays(values: Floats, some: Floats, ledger: Ledger) -> None:
+def _mention_strays(values: Floats, some: Floats, span: float, ledger: Ledger) -> None:
     """A 55 among ratings from 1 to 5 is kept, but someone should look at it."""
     low, high = some[len(some) // 50], some[-1 - len(some) // 50]
-    strays = ((values < 3 * low - 2 * high) | (values > 3 * high - 2 * low)) & ledger.kept
-    if high > low and strays.any():
+    wide = high > low and not span <= 3 * (high - low)  # the span is NaN where a cell is blank
+    if wide and (strays := (abs(2 * values - low - high) > 5 * (high - low)) & ledger.kept).any():
         others = f" and {strays.sum() - 1:,} more like it" if strays.sum() > 1 else ""
         kept = f"{ledger.where(strays)}: kept the rating {values[strays][0]:g}{others}"
         ledger.notes.append(f"{kept}, though nearly all are from {low:g} to {high:g}.")
