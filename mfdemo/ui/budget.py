@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
+from time import monotonic
 from weakref import WeakValueDictionary
 
 import psutil
@@ -15,6 +16,7 @@ from mfdemo.network import MEMORY_GB
 from mfdemo.ui.sizes import READING
 
 OWN_BYTES = 600_000_000  # Python, the libraries, the built-in data and the pages being drawn
+_STALLED_SECONDS = 15
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
 
 
@@ -22,7 +24,15 @@ class Claim:
     """It counts for as long as anything refers to it. A `passing` one ends with its work."""
 
     def __init__(self, size: int, passing: bool) -> None:
-        self.size, self.passing = size, passing
+        self.size, self.passing, self._moved = size, passing, monotonic()
+
+    def renew(self) -> None:
+        self._moved = monotonic()
+
+    @property
+    def will_end(self) -> bool:
+        """Work that was cancelled, or left on another page, is not worth waiting for."""
+        return self.passing and monotonic() - self._moved < _STALLED_SECONDS
 
 
 class NoRoom(Exception):
@@ -89,6 +99,6 @@ def _claim(size: int, passing: bool, shared_as: Hashable) -> Claim:
         others = list(_claims.values())
         free = max(total() - OWN_BYTES - sum(other.size for other in others), 0)
         if size > free:
-            soon = sum(other.size for other in others if other.passing)
+            soon = sum(other.size for other in others if other.will_end)
             raise NoRoom(size, free, can_wait=size <= free + soon)
         return _claims.setdefault(shared_as or object(), Claim(size, passing))

@@ -34,6 +34,8 @@ class Job(Generic[Result]):
         while not self.done:
             # Visitors with the same settings share a job, so none may interrupt it from inside.
             with self._lock, watched_by(None):
+                if self._claim:
+                    self._claim.renew()
                 if self._failure:
                     raise self._failure
                 try:
@@ -63,7 +65,9 @@ class Recording:
         # Large data keeps one split, which its upload has claimed already.
         extra = sizes.split(data) if data.splits_kept > 1 else 0
         self._split_claim = budget.claim(extra, shared_as=(id(data), settings.split))
-        self._claim = budget.claim(sizes.model(data, settings) + room)
+        kept = sizes.model(data, settings) + room
+        self._claim = budget.claim(kept + sizes.training(data, settings))  # all, or nothing
+        self._claim.size = kept
         self._tape = _Tape()
         work = self._tape.record(data, settings, room)
         self._job: Job[None] = Job(work, sizes.training(data, settings))

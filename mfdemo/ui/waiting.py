@@ -120,6 +120,7 @@ def working(label: str, size: int = 0, cancel: Callable[[], None] | None = None)
     def watch(share: float | None) -> None:
         nonlocal last, slot, line, done
         done = done if share is None else share
+        claim.renew()
         if monotonic() - last < SLICE:
             return
         if (waited := monotonic() - started) > _QUIET[Urgency.CURVE] / 2:

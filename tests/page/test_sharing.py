@@ -38,6 +38,17 @@ def test_a_claim_waits_for_passing_work_and_is_refused_beside_lasting_work(room)
     assert budget.claim(60, shared_as="split") is shared and lasting.size == 40
 
 
+def test_nobody_waits_for_work_that_has_stalled(room, monkeypatch):
+    room(100)
+    cancelled = budget.claim(80, passing=True)
+    monkeypatch.setattr(budget, "monotonic", lambda: time.monotonic() + 60)
+    for can_wait in (False, True):
+        with pytest.raises(budget.NoRoom) as caught:
+            budget.claim(50)
+        assert caught.value.can_wait is can_wait
+        cancelled.renew()
+
+
 def test_a_run_that_does_not_fit_is_refused_and_the_upload_stays(open_app, room):
     room(10**9)
     app = open_app("/data?view=own").drop({"a.csv": class_survey().to_csv(index=False)})

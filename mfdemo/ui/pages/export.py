@@ -130,7 +130,7 @@ def _built(
         else:
             visitor.slots[name] = key, (content, budget.record(2 * len(content)))
 
-    errand = Errand(f"Building the {name}", build, sizes.export(visit.data, visit.settings), True)
+    errand = Errand(f"Building the {name}", build, sizes.export(visit.data, visit.settings))
     look: Any = "primary" if kind == "html" else "secondary"
     ask = partial(setattr, visitor, "errand", errand)
     st.button(f"Build the {name}", type=look, width="stretch", wrap=True, on_click=ask)

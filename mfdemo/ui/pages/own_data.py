@@ -47,8 +47,8 @@ def own_data(visit: Visit) -> None:
     about, options = st.columns([3, 2], vertical_alignment="center")
     about.caption(
         f"CSV, XLSX, Parquet, a form or listening exports, zipped or not, up to "
-        f"{limits.PAIRS // 10**6} million pairs. Files stay in memory, for you alone, until "
-        f"{memory.grace()} after you leave or lose the connection."
+        f"{limits.PAIRS // 10**6} million pairs, as memory allows. Files stay in memory, for you "
+        f"alone, until {memory.grace()} after you leave or lose the connection."
     )
     with (
         options,

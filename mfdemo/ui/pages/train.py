@@ -1,11 +1,13 @@
 """The first screen, and its large-type twin for presenting."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from mfdemo.lessons import presets
 from mfdemo.lessons.labels import in_full
+from mfdemo.lessons.verdict import so_far
 from mfdemo.recommend.lists import Audience
 from mfdemo.render import playback
 from mfdemo.render.assets import asset
@@ -122,6 +124,10 @@ def _player(visit: Visit, lists: Lists, findings: Findings) -> None:
         "series": f"{hash(visit.key[1:])}.{visit.replays}" if visit.source == "room" else None,
         "plotly": components.plotly_url(),
     }
+
+    if waiting.is_stopped() and not verdict:
+        words = replace(so_far(run, len(run.curve) - 1), headline="Cancelled before the verdict")
+        payload |= {"done": True, "verdict": parts.verdict_box(words)}
 
     def take_advice() -> None:
         if verdict and verdict.advice and st.session_state["player"].advised == _run_id(visit):
