@@ -16,6 +16,7 @@ from mfdemo.lessons.trials import Trial, Work
 from mfdemo.runs import Trained
 
 HEADLINES = {
+    "cancelled": "Cancelled before the verdict",
     "diverged": "Diverged",
     "overfitting": "Overfitting",
     "underfitting": "Underfitting",

@@ -125,8 +125,8 @@ def _player(visit: Visit, lists: Lists, findings: Findings) -> None:
         "plotly": components.plotly_url(),
     }
 
-    if waiting.is_stopped() and not verdict:
-        words = replace(so_far(run, len(run.curve) - 1), headline="Cancelled before the verdict")
+    if waiting.is_stopped() and not verdict and not run.diverged:
+        words = replace(so_far(run, len(run.curve) - 1), kind="cancelled")
         payload |= {"done": True, "verdict": parts.verdict_box(words)}
 
     def take_advice() -> None:
