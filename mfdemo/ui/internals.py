@@ -13,7 +13,15 @@ MultiPartParser.spool_max_size = 0
 UPLOAD_PATH = r"/_stcore/upload_file/([^/]+)/"  # the group is the session
 CONNECTED = "[data-test-connection-state=CONNECTED]"  # in the page, once its socket is open
 _FRONT_END = Path(file_util.get_static_dir())
-_FIRST_ELEMENTS = ("BidiComponent", "Button", "ButtonGroup", "Html", "Selectbox", "Slider")
+_FIRST_ELEMENTS: tuple[str, ...] = (
+    "BidiComponent",
+    "Button",
+    "ButtonGroup",
+    "Html",
+    "Selectbox",
+    "Slider",
+)
+_FIRST_ELEMENTS += ("Spinner",)  # while the engine starts
 
 
 def server() -> object:
