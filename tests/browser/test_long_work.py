@@ -1,6 +1,7 @@
 """Long work can be cancelled and ends with its visitor. An upload outlives a lost connection."""
 
 import signal
+import sys
 
 import psutil
 from playwright.sync_api import expect
@@ -85,3 +86,19 @@ def test_an_upload_outlives_a_lost_connection_and_its_loss_is_said(visit, tmp_pa
         lose_the_connection(11)
         open_page(page, "Recommend")
         expect(page.get_by_text("so this is not your data")).to_be_visible()
+
+
+def test_a_file_that_a_full_server_cannot_take_is_refused_with_the_reason(visit, tmp_path):
+    nearly_full = """
+from mfdemo.launcher import main
+from mfdemo.ui import budget
+taken = budget.record(budget.total() - budget.OWN_BYTES - 100_000)
+main()
+"""
+    with serving(tmp_path / "log", (sys.executable, "-c", nearly_full)) as (address, _):
+        page = visit("/data?view=own", address)
+        drop(page, "large.csv", "user,item,plays\n" + "a,x,1\n" * 200_000)
+        expect(page.get_by_role("alert").filter(has_text="--memory")).to_be_visible()
+        drop(page, "small.csv", "user,item,plays\na,x,1\nb,x,2\n")
+        expect(page.get_by_text("2 listeners, 1 item")).to_be_visible()
+    assert "Traceback" not in (tmp_path / "log").read_text()
