@@ -21,6 +21,16 @@ function frame(root) {
     latest.setStateValue("asked", { ...asked });
   }
 
+  // A request can be lost when it crosses other messages, so repeat one that stays unanswered.
+  let waitingFor = null;
+  const reminder = setInterval(() => {
+    if (asked.wanted && asked.wanted === waitingFor && !asked.live) {
+      latest.setStateValue("asked", { ...asked, again: Date.now() });
+      inform();
+    }
+    waitingFor = asked.wanted;
+  }, 1000);
+
   function onKey(event) {
     if (!event.key.startsWith("Page")) return;
     event.preventDefault();
@@ -36,6 +46,6 @@ function frame(root) {
       if (!root.srcdoc) root.srcdoc = next.data.page;
       if (ready) inform();
     },
-    destroy() { removeEventListener("message", onMessage); removeEventListener("keydown", onKey, true); },
+    destroy() { clearInterval(reminder); removeEventListener("message", onMessage); removeEventListener("keydown", onKey, true); },
   };
 }
